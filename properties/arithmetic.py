@@ -44,9 +44,13 @@ class Arithmetic:
 
     def centred_gram(self, points: Floats, origin: Floats) -> Floats:
         """The Gram matrix of φ(x) − φ(origin)."""
+        return self.centred_products(points, points, origin)
+
+    def centred_products(self, rows: Floats, columns: Floats, origin: Floats) -> Floats:
+        """⟨φ(x) − φ(origin), φ(z) − φ(origin)⟩ for each row x and column z."""
         with self._precision():
-            A = self._lift(np.vstack([origin, points]))
-            K = self.kernel.matrix(A, A)
+            A, B = (self._lift(np.vstack([origin, points])) for points in (rows, columns))
+            K = self.kernel.matrix(A, B)
             return _rounded(K[1:, 1:] - K[:1, 1:] - K[1:, :1] + K[0, 0])
 
     def _precision(self) -> Any:

@@ -113,12 +113,42 @@ class Optimum:
         No β on the margin moves by more than κ‖Δw‖/√(their number). One that is further than
         that from its bounds is free in every solution within the tolerance, and so on the margin.
         """
-        on_margin, sizes = self._clearance < tolerance.value, np.abs(self.coefficients)
-        kappa = self._conditioning(tolerance.value) / math.sqrt(max(int(on_margin.sum()), 1))
-        left = np.minimum(sizes, self.programme.box - sizes) - kappa * self.radius(tolerance)
+        sizes = np.abs(self.coefficients)
+        left = np.minimum(sizes, self.programme.box - sizes) - self._margin_travel(tolerance)
         stays_free = left > tolerance.room
         allowed = tolerance.value + tolerance.product / np.where(stays_free, left, 1.0)
         return np.where(stays_free, allowed, np.inf)
+
+    def _margin_travel(self, tolerance: Tolerance) -> float:
+        count = max(int((self._clearance < tolerance.value).sum()), 1)
+        return self._conditioning(tolerance.value) / math.sqrt(count) * self.radius(tolerance)
+
+    def _interpolated_leeway(self, points: Floats, tolerance: Tolerance) -> Floats | float:
+        """How far f can be from the optimum's at any point, given the rows that stay free.
+
+        Write φ(x) = Σλᵢφᵢ + r over those rows, with Σλ = 1. Then Δf(x) = ΣλᵢΔfᵢ + ΣΔβⱼ⟨φⱼ, r⟩.
+        The shortest r is orthogonal to their differences, so only the other rows' Δβ count.
+        """
+        X, delta = self.problem.X, tolerance.value
+        if len(X) > EXACT_ROWS or not delta:
+            return math.inf
+        leeway = self.leeway(tolerance)
+        if not len(free := np.flatnonzero(np.isfinite(leeway))):
+            return math.inf
+        products = self.arithmetic.centred_products(X, np.vstack([X[free], points]), X[0])
+        among, across = np.split(products, [len(free)], axis=1)
+        inverse = np.linalg.inv(among[free] + self.spread)
+        shares, level = inverse @ across[free], inverse.sum(axis=1)
+        shares += np.outer(level / level.sum(), 1 - shares.sum(axis=0))
+        remainders = across - among @ shares
+        least_error = self._clearance - self._least_clearance(delta, self._conditioning(delta))
+        travel = np.where(
+            self._clearance < delta,
+            self._margin_travel(tolerance),
+            tolerance.room + tolerance.product / np.maximum(least_error, delta),
+        )
+        from_others = travel @ np.abs(remainders - remainders[free[0]])
+        return np.asarray(leeway[free] @ np.abs(shares) + from_others)
 
     @cached_property
     def _clearance(self) -> Floats:
@@ -140,8 +170,11 @@ class Optimum:
         if eigenvalues[0] <= 1e-9 * eigenvalues[-1]:
             return math.inf
         kappa = math.sqrt(on_margin.sum() / eigenvalues[0])
-        needed = delta * (1 + kappa * math.sqrt(2 * self.spread))
-        return kappa if (clearance[~on_margin] >= needed).all() else math.inf
+        is_clear = clearance[~on_margin] >= self._least_clearance(delta, kappa)
+        return kappa if is_clear.all() else math.inf
+
+    def _least_clearance(self, delta: float, kappa: float) -> float:
+        return delta * (1 + kappa * math.sqrt(2 * self.spread))
 
     def band(self, points: Floats, tolerance: Tolerance) -> tuple[Floats, Floats]:
         """The least and the greatest f(x) of any solution within the tolerance.
@@ -153,7 +186,9 @@ class Optimum:
         allowance = tolerance.value + self.radius(tolerance) * reach
         centre = self.decision(points)
         lowest, highest = self._shifts(tolerance.room, tolerance.product)
-        return centre + lowest - allowance, centre + highest + allowance
+        leeway = self._interpolated_leeway(points, tolerance)
+        below, above = (np.minimum(allowance + shift, leeway) for shift in (-lowest, highest))
+        return centre - below, centre + above
 
 
 @lru_cache(maxsize=4)  # One case asks for it several times. Problems compare by identity.

@@ -332,6 +332,26 @@ class OnlyPredictSkippingZeroCurvature(OnlyPredict, ZeroCurvatureSkipped):
 
 
 @faulty
+class OnlyPredictStoppingEarly(OnlyPredict, StopsAtThirtyTol):
+    pass
+
+
+@faulty
+class OnlyPredictWithLowC(OnlyPredict, CTwoPerCentLow):
+    pass
+
+
+@faulty
+class OnlyPredictWithHighGamma(OnlyPredict, GammaTwoPerCentHigh):
+    pass
+
+
+@faulty
+class OnlyPredictWithBiasOffByAHundredth(OnlyPredict, BiasOffByAHundredth):
+    pass
+
+
+@faulty
 class OnlyPredictWithDoubleC(OnlyPredict):
     def read(self, problem):
         return problem.but(C=2 * problem.C)

@@ -44,6 +44,12 @@ class TightLibsvm(Libsvm):
 
 
 @right
+class LibsvmOnlyPredict(Libsvm):
+    def __call__(self, problem):
+        return Solution(predict=self.fitted(problem).predict)
+
+
+@right
 class LibsvmSvr(Libsvm):
     svmcheck_capabilities, estimator = Capabilities(formulation=Formulation.EPSILON_SVR), "SVR"
 
@@ -54,9 +60,8 @@ class LibsvmNuSvr(Libsvm):
 
 
 @right
-class LibsvmNuSvrOnlyPredict(LibsvmNuSvr):
-    def __call__(self, problem):
-        return Solution(predict=self.fitted(problem).predict)
+class LibsvmNuSvrOnlyPredict(LibsvmNuSvr, LibsvmOnlyPredict):
+    pass
 
 
 @right

@@ -123,6 +123,21 @@ class OnlyPredictAtAnEnd(OnlyPredict, BiasAtUpperEnd):
 
 
 @right
+class OnlyPredictByPlattsRule(OnlyPredict, PlattsRule):
+    pass
+
+
+@right
+class OnlyDecisionInFloat32(OnlyDecision, Float32Smo):
+    pass
+
+
+@right
+class OnlyDecisionRandomisedAtAnEnd(OnlyDecision, RandomisedSmo, BiasAtLowerEnd):
+    pass
+
+
+@right
 class OnlyAlpha(Smo):
     def answer(self):
         return Solution(alpha=self.beta * self.y)

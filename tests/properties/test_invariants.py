@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchmarks.zoo import RIGHT
 from properties import Fit, Kernel, Problem, Solution, invariants, strategies
 from properties.edges import edge_points
 from properties.invariants import INVARIANTS
 from properties.observation import Observation, observe
+from properties.optimum import optimum_of
+from properties.probes import points_for
 from tests.properties.solvers import right, solution_of
 
 THREE = Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1], math.inf, planted_margin=2 * math.sqrt(2))
@@ -191,7 +194,7 @@ def test_no_invariant_accuses_a_right_solver_in_any_form(problem):
         assert not failures(Fit.of(problem, part))
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(0.002, "pass"), (0.018, "fail"), (-0.018, "fail")])
+@pytest.mark.parametrize(("shift", "verdict"), [(0.002, "pass"), (0.004, "fail"), (-0.004, "fail")])
 def test_labels_alone_show_a_b_that_is_just_outside_the_band(shift, verdict):
     problem = Problem([[-1], [1]], [-1, 1], 10)
     labels = Solution(predict=lambda x: np.sign(x[:, 0] + shift))
@@ -200,6 +203,18 @@ def test_labels_alone_show_a_b_that_is_just_outside_the_band(shift, verdict):
         invariants.optimal_predict(Fit(problem, observe(problem, labels, points))).verdict
         == verdict
     )
+
+
+@pytest.mark.parametrize("formulation", ["c-svc", "epsilon-svr", "one-class"])
+@settings(max_examples=60)
+@given(data=st.data(), seed=st.integers(0, 2**32))
+def test_the_band_holds_a_solution_that_is_off_by_delta_at_every_row(formulation, data, seed):
+    problem = data.draw(strategies.problems(formulation=formulation, weights=True, max_rows=8))
+    ideal, rng = Fit(problem, Observation(points_for(problem))), np.random.default_rng(seed)
+    errors = ideal.tolerance.value * rng.choice([-1, 1], len(problem.y))
+    worst = replace(ideal.stated, targets=ideal.stated.targets + errors)
+    values, (low, high) = optimum_of(problem, worst).decision(ideal.seen.points), ideal.band
+    assert ((low <= values) & (values <= high)).all()
 
 
 def line(problem, w, b):
