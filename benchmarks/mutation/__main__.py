@@ -9,6 +9,7 @@ run again.
 
 import gc
 import json
+import math
 import os
 import random
 import sys
@@ -71,7 +72,7 @@ def campaign(mutants, suites, compiled, log):
     os.environ.update(NUMBA_DISABLE_JIT=str(int(not compiled)), OMP_NUM_THREADS="1")
     warnings.simplefilter("ignore")
     threadpool_limits(1)
-    paths, most = {m.path for m in mutants}, sys.maxsize if compiled else MOST_UNCOMPILED_ROWS
+    paths, most = {m.path for m in mutants}, math.inf if compiled else MOST_UNCOMPILED_ROWS
     suites = {
         name: surveyed([trial for trial in trials if trial.rows <= most], paths)
         for name, trials in suites.items()

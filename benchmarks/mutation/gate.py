@@ -1,5 +1,6 @@
 """The cases of ``svmcheck check`` and its judge, with the solver in the judge's own process."""
 
+import math
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -18,14 +19,16 @@ from properties.subjects.request import Breakdown
 from properties.verdict import Verdict
 from svmcheck.gate import run
 
-_OWN_CHECKS = (
-    "exact_xor",
-    "separation_proofs",
-    "infeasible_nu",
-    "nu_objectives",
-    "extreme_sample",
-    "stiff_sample",
-)
+#: With the rows of each one's largest problem. Uncompiled, a large stiff one would take minutes.
+_OWN_CHECKS = {
+    "exact_xor": 4,
+    "separation_proofs": 10,
+    "infeasible_nu": 10,
+    "nu_objectives": 8,
+    "extreme_sample": 5,
+    "stiff_sample": 20,
+    "larger_stiff_sample": math.inf,
+}
 _adapter = cache(lambda source: serve._adapt(source.load()))
 
 
@@ -60,7 +63,8 @@ def gate_trials(seed, **options):
         run.run_gate(seed=seed, jobs=1, executor=executor, stress=True, **options)
     tasks.stop_workers()
     random.Random(seed).shuffle(noted)  # So that each formulation comes early.
-    default, stress = [Trial(name, partial(_own_check, name, seed)) for name in _OWN_CHECKS], []
+    default = [Trial(name, partial(_own_check, name, seed), n) for name, n in _OWN_CHECKS.items()]
+    stress = []
     for judge, case in noted:
         rows = len(case.problem.y)
         check, if_stopped = (
@@ -83,5 +87,6 @@ def _broken(judge, case):
 def _own_check(name, seed):
     from svmcheck.gate import mathematics
 
-    check = getattr(mathematics, name)
-    return None if (check() if name == "exact_xor" else check(seed)).verdict == "pass" else name
+    seeded = {check.__name__: partial(check, seed) for check in mathematics.SOLVER_CHECKS}
+    check = {"exact_xor": mathematics.exact_xor, **seeded}[name]
+    return None if check().verdict == "pass" else name

@@ -153,7 +153,7 @@ class StopsAtASmallStep(Smo):
                 return
 
 
-@faulty(points=None)
+@faulty
 class StopsAfterAThousandSteps(Smo):
     def optimise(self):
         for _ in range(1000):

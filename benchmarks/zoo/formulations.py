@@ -1,5 +1,7 @@
 """ε-SVR, one-class, ν-SVC and ν-SVR as translations into `Smo`, right and faulty."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from benchmarks.zoo.faults import BiasFromBoundWithoutFree, StopsAtThirtyTol
@@ -13,6 +15,12 @@ from properties.solution import Capabilities, Solution
 def filled(sizes, total):
     """The first variables at their bounds, so that they add up to ``total``."""
     return np.clip(total - (np.cumsum(sizes) - sizes), 0, sizes)
+
+
+def squared_distances(A, B):
+    from scipy.spatial.distance import cdist
+
+    return cdist(A, B, "sqeuclidean")
 
 
 class _Signed(Smo):
@@ -174,8 +182,18 @@ class OneClassRoundsItsSum(OneClass):
         return filled(self.high, min(np.ceil(self.problem.nu * self.high.sum()), self.high.sum()))
 
 
+@right
+class OneClassByDifferences(OneClass):
+    """Right on extreme data too, so that a fault put into it is its only one."""
+
+    svmcheck_capabilities = replace(OneClass.svmcheck_capabilities, kernels=("rbf",))
+
+    def kernel(self, A, B):
+        return np.exp(-self.problem.kernel.gamma * squared_distances(A, B))
+
+
 @faulty(stress=True)
-class OneClassInfiniteRho(OneClass):
+class OneClassInfiniteRho(OneClassByDifferences):
     """At ν = 1 every multiplier is at its bound, and the interval has one end."""
 
     def bias_without_free(self, among):
@@ -199,8 +217,18 @@ class NuSvrBiasFromOneSide(NuSvr):
         return self.levels()[0]
 
 
+@right
+class NuSvcByDifferences(NuSvc):
+    """Right on extreme data too. With Σβ = 0, K − 1 serves for K and keeps its digits."""
+
+    svmcheck_capabilities = replace(NuSvc.svmcheck_capabilities, kernels=("rbf",))
+
+    def kernel(self, A, B):
+        return np.expm1(-self.problem.kernel.gamma * squared_distances(A, B))
+
+
 @faulty(stress=True)
-class NuSvcTolBeforeScaling(NuSvc):
+class NuSvcTolBeforeScaling(NuSvcByDifferences):
     def is_done(self, violation):
         return violation <= self.tol
 

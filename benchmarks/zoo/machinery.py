@@ -60,7 +60,7 @@ class ShrinkingSmo(Smo):
         super().optimise()
 
 
-@faulty(points=None)
+@faulty
 class NeverUnshrinks(ShrinkingSmo):
     def unshrink(self):
         pass

@@ -55,6 +55,16 @@ class Interrupted(KeyboardInterrupt):
         self.report = report
 
 
+@dataclass(frozen=True)
+class _Cause:
+    smallest: Failure
+    finding: Finding
+    explained: list[Failure]
+
+    def including(self, other: _Cause) -> _Cause:
+        return replace(self, explained=[*self.explained, other.smallest, *other.explained])
+
+
 class Campaign:
     """Results are used in the order of the batches, so the number of jobs cannot change them."""
 
@@ -69,7 +79,7 @@ class Campaign:
             raise ValueError(f"unknown property {unknown[0]!r}; use {', '.join(PROPERTIES)}")
         self._plan, self._executor, self._jobs, self._tell = plan, executor, jobs, on_progress
         self._started = time.monotonic()
-        self._outcome, self._findings = tasks.Outcome(), list[Finding]()
+        self._outcome, self._causes = tasks.Outcome(), list[_Cause]()
         self._unexplained: list[Failure] = []
         self._stop_reason: str | None = None
         self._swept, self._deadline = False, math.inf
@@ -161,7 +171,7 @@ class Campaign:
 
     def _explain(self, profile: Profile) -> None:
         """Shrink the plainest failure, put down to it all that it explains, and repeat."""
-        causes: list[Failure] = []
+        causes = self._causes
         while self._unexplained and len(causes) < _MOST_SHRUNK and self._plan.shrink_budget > 0:
             self._tell(Progress("shrinking", len(causes), len(causes) + 1))
             first = min(self._unexplained, key=lambda failure: failure.order)
@@ -178,14 +188,18 @@ class Campaign:
                 f for f in self._unexplained if f is first or f in alike or smallest.explains(f)
             ]
             self._unexplained = [f for f in self._unexplained if f not in settled]
-            for index, earlier in enumerate(causes):
-                same_hint = finding.hint is not None and finding.hint == self._findings[index].hint
-                if same_hint or earlier.explains(smallest):
-                    self._findings[index] = absorbing(self._findings[index], [smallest, *settled])
-                    break
-            else:
-                causes.append(smallest)
-                self._findings.append(absorbing(finding, settled))
+            self._file(_Cause(smallest, finding, settled))
+
+    def _file(self, new: _Cause) -> None:
+        for place, old in enumerate(self._causes):
+            same_hint = new.finding.hint is not None and new.finding.hint == old.finding.hint
+            if same_hint or old.smallest.explains(new.smallest):
+                self._causes[place] = old.including(new)
+                return
+            if new.smallest.supersedes(old.smallest):
+                self._causes[place] = new.including(old)
+                return
+        self._causes.append(new)
 
     def _as_found(self) -> list[Finding]:
         """Findings for the failures that there was no time to shrink."""
@@ -199,7 +213,8 @@ class Campaign:
     def _report(self, profile: Profile) -> Report:
         plan, outcome = self._plan, self._outcome
         order = list(PROPERTIES)
-        findings = sorted(self._findings + self._as_found(), key=lambda f: order.index(f.property))
+        shrunk = [absorbing(cause.finding, cause.explained) for cause in self._causes]
+        findings = sorted(shrunk + self._as_found(), key=lambda f: order.index(f.property))
         tallies = [
             Tally(name, outcome.exercised[name], outcome.broken[name], outcome.excused[name])
             for name in PROPERTIES

@@ -74,7 +74,15 @@ class Failure:
         ground = mine - _BROAD if PROPERTIES[self.name].family is Family.RUN else mine
         on_its_ground = bool(ground) and RANK[self.name] < RANK[other.name]
         with_it = any(e.property == self.name for e in other.judgement.broken)
-        return with_it or (on_its_ground and PROPERTIES[other.name].family is not Family.INTERFACE)
+        # Digits that are lost in an extreme range are lost differently in each batch.
+        is_rounding = other.name == "batch_independence" and "extreme range" in ground
+        stands_apart = PROPERTIES[other.name].family is Family.INTERFACE and not is_rounding
+        return with_it or (on_its_ground and not stands_apart)
+
+    def supersedes(self, other: Failure) -> bool:
+        """Whether the other, though it was shrunk first, is this fault on a less plain case."""
+        wavers = (self.name, other.name) == ("predict", "batch_independence")
+        return (wavers or same_cause(self.name, other.name)) and self.explains(other)
 
 
 def same_cause(first: str, second: str) -> bool:

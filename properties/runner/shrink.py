@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,11 +14,13 @@ from properties.relations import RELATIONS
 from properties.report import Recurrence
 from properties.runner.failure import Failure, same_cause
 from properties.runner.judge import COSTLY, Judge
-from properties.runner.simplify import complexity, simpler_cases
+from properties.runner.simplify import complexity, harder_extracts, simpler_cases
 from properties.runner.suites import is_valid
 
 #: While shrinking, a small fit gets this share of the time limit, and less if a hang is expected.
 _PATIENCE, _PATIENCE_WITH_A_HANG = 1 / 6, 1 / 25
+#: Shares of the time for shrinking.
+_BEFORE_THE_LEAP, _FOR_THE_LEAP = 0.4, 0.25
 _TRIES_FOR_CHANCE = 4
 _FEWEST_RUNS, _MOST_RUNS, _RERUN_SECONDS = 10, 100, 2.0
 
@@ -60,17 +63,26 @@ class _Shrinker:
     decoy: Decoy | None = None
 
     def shrunk(self, failure: Failure) -> Failure:
-        """Greedy. After a success it goes on from the same place, and stops after an idle pass."""
-        deadline = time.monotonic() + self.judge.plan.shrink_budget
+        """By small steps, and by one leap if they leave many rows."""
+        started, budget = time.monotonic(), self.judge.plan.shrink_budget
+        failure, is_minimal = self._descended(failure, started + _BEFORE_THE_LEAP * budget)
+        deadline = time.monotonic() + _FOR_THE_LEAP * budget
+        leap = self._step(failure, harder_extracts(failure.case), 0, deadline)
+        if leap is None and is_minimal:
+            return failure
+        return self._descended(failure if leap is None else leap[1], started + budget)[0]
+
+    def _descended(self, failure: Failure, deadline: float) -> tuple[Failure, bool]:
+        """Greedy. After a success it goes on from the same place. True after an idle pass."""
         position, improved = 0, False
         while time.monotonic() < deadline:
-            if (step := self._step(failure, position, deadline)) is not None:
+            if step := self._step(failure, simpler_cases(failure.case), position, deadline):
                 (position, failure), improved = step, True
             elif improved and position:
                 position, improved = 0, False
             else:
                 break
-        return failure
+        return failure, time.monotonic() < deadline
 
     def attempt(self, case: Case, like: Failure, *, patient: bool = False) -> Failure | None:
         """The failure on this case that has the same cause and is at least as basic, if any."""
@@ -117,9 +129,11 @@ class _Shrinker:
                         return best, runs
         return None
 
-    def _step(self, failure: Failure, start: int, deadline: float) -> tuple[int, Failure] | None:
+    def _step(
+        self, failure: Failure, candidates: Iterator[Case], start: int, deadline: float
+    ) -> tuple[int, Failure] | None:
         limit = complexity(failure.case)
-        for position, case in islice(enumerate(simpler_cases(failure.case)), start, None):
+        for position, case in islice(enumerate(candidates), start, None):
             if time.monotonic() > deadline:
                 break
             if (ready := self._prepared(case, limit)) is None:

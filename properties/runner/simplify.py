@@ -1,5 +1,6 @@
 """Simpler versions of a case, the boldest first."""
 
+import decimal
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,11 +14,14 @@ from properties.kernel import Kernel
 from properties.optimum import EXACT_ROWS
 from properties.probes import DEFAULT_PROBES
 from properties.problem import Problem
+from properties.ranges import largest_ordinary_multiplier
 from properties.runner.failure import conditions_of
 
 _MOST_CHUNKS = 16
 _MOST_PAIRED_ROWS = 9
 _MOST_EDITED_CELLS = 60
+_NAPKIN_ROWS, _EXTRACT_ROUNDS = 6, 50
+_ROUNDING_DOWN = decimal.Context(prec=2, rounding=decimal.ROUND_DOWN)
 
 
 def complexity(case: Case) -> tuple[float, ...]:
@@ -57,6 +61,20 @@ def simpler_cases(case: Case) -> Iterator[Case]:
         for problem in move(case.problem):
             yield replace(case, problem=problem)
     yield from (replace(case, seed=seed) for seed in range(3))
+
+
+def harder_extracts(case: Case) -> Iterator[Case]:
+    """A fault that takes many steps needs few rows, if they cannot be separated and C is large."""
+    problem, rng = case.problem, np.random.default_rng(0)
+    n, d = problem.X.shape
+    if "C" not in problem.formulation.parameters or n <= _NAPKIN_ROWS:
+        return
+    for kernel in [Kernel("linear"), Kernel("linear"), problem.kernel] * _EXTRACT_ROUNDS:
+        few = problem.rows(rng.choice(n, _NAPKIN_ROWS, replace=False))
+        X = few.X[:, np.unique(rng.integers(d, size=2))].round(1)
+        largest = largest_ordinary_multiplier(kernel, X) / (few.row_weights.max() or 1.0)
+        C = float(_ROUNDING_DOWN.create_decimal(largest))
+        yield replace(case, problem=few.but(X=X, kernel=kernel, C=C))
 
 
 def _untidiness(values: Floats) -> float:

@@ -10,19 +10,25 @@ from properties import Kernel, Verdict, check_gram, strategies
 from properties.notation import number, vector
 from properties.runner.backend import sample
 from properties.tolerances import TOL_FACTOR
+from svmcheck.gate import promises, refusals
 from svmcheck.gate.bundled import own_kernel
-from svmcheck.gate.promises import extreme_sample, nu_objectives, stiff_sample
-from svmcheck.gate.refusals import infeasible_nu, separation_proofs
 from svmcheck.gate.results import GateCheck
 
 _XOR_TOL = 1e-10
 _SIGMOID_CASES = 30
+SOLVER_CHECKS = (
+    refusals.separation_proofs,
+    refusals.infeasible_nu,
+    promises.nu_objectives,
+    promises.extreme_sample,
+    promises.stiff_sample,
+    promises.larger_stiff_sample,
+)
 
 
 def mathematical_checks(seed: int) -> list[GateCheck]:
-    refusals = separation_proofs(seed), infeasible_nu(seed)
-    promises = nu_objectives(seed), extreme_sample(seed), stiff_sample(seed)
-    return [exact_xor(), *refusals, *promises, sigmoid_counterexample(seed), *identities()]
+    on_the_solver = [check(seed) for check in SOLVER_CHECKS]
+    return [exact_xor(), *on_the_solver, sigmoid_counterexample(seed), *identities()]
 
 
 def exact_xor() -> GateCheck:

@@ -1,27 +1,28 @@
 """What ``svm.solve`` promises beyond any subject: its ν objectives, and precision at extremes."""
 
-import math
 import warnings
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 import svm
-from properties import Case, Fit, Kernel, Problem, Solution, Verdict, strategies
+from properties import Case, Fit, Problem, Solution, Verdict, strategies
 from properties.fairness import is_fair
 from properties.invariants import INVARIANTS
 from properties.observation import observe
 from properties.probes import points_for
 from properties.problem import Formulation
 from properties.runner.backend import sample
+from svmcheck.gate import stiff
 from svmcheck.gate.bundled import own_kernel
 from svmcheck.gate.results import GateCheck
 
-_NU_CASES = _STIFF_CASES = 20
-#: Polynomials of far-off data are where float64 runs out, and the solver turns to decimals.
-_EXTREME_CASES = dict.fromkeys(Formulation, 10) | {Formulation.C_SVC: 40}
+_NU_CASES = 20
+#: On far-off data float64 runs out, and the solver turns to decimals or to error-free sums.
+_EXTREME_KERNELS = ("poly", "poly", "linear")
+_EXTREME_CASES = dict.fromkeys(Formulation, 25) | {Formulation.C_SVC: 50}
 _SECONDS = 5.0
 
 
@@ -45,7 +46,7 @@ def extreme_sample(seed: int) -> GateCheck:
         problem
         for form, count in _EXTREME_CASES.items()
         for problem in sample(
-            strategies.extreme_problems(formulation=form, kernels=["poly"]).filter(is_fair),
+            strategies.extreme_problems(formulation=form, kernels=_EXTREME_KERNELS).filter(is_fair),
             count,
             (seed, "extreme", str(form)),
         )
@@ -54,21 +55,18 @@ def extreme_sample(seed: int) -> GateCheck:
 
 
 def stiff_sample(seed: int) -> GateCheck:
-    statement = "The solver is right where pair steps crawl, and Newton steps must finish."
-    problems = sample(_stiff_problems().filter(is_fair), _STIFF_CASES, (seed, "stiff"))
-    return _check("stiff_sample", statement, problems, _strictly)
+    statement = "Where pair steps would crawl, the solver is right within 200·n² steps."
+    return _check("stiff_sample", statement, stiff.small(seed), _promptly, _from_its_matrix)
 
 
-@st.composite
-def _stiff_problems(draw: st.DrawFn) -> Problem:
-    """A wide Gaussian that must follow random labels has a nearly singular matrix."""
-    rng, rows = np.random.default_rng(draw(st.integers(0, 2**32))), draw(st.integers(10, 16))
-    X, y = rng.uniform(-1, 1, (rows, 2)).round(2), rng.permutation(np.resize([1.0, -1.0], rows))
-    kernel = Kernel("rbf", gamma=draw(st.sampled_from([0.1, 0.25, 0.5])))
-    return Problem(X, y, draw(st.sampled_from([math.inf, 1e6])), kernel)
+def larger_stiff_sample(seed: int) -> GateCheck:
+    statement = "The same holds with more free multipliers than its path for small problems takes."
+    problems = stiff.larger(seed)
+    return _check("larger_stiff_sample", statement, problems, _promptly, _from_its_matrix)
 
 
-def _as_matching_problem(problem: Problem, found: svm.Solution) -> Fit:
+def _as_matching_problem(problem: Problem) -> Fit:
+    found = _solved(problem)
     beta, size = found.dual_coef, float(np.abs(found.dual_coef).sum())
     if problem.formulation is Formulation.NU_SVC:
         C = size / (problem.nu * problem.row_weights.sum())
@@ -81,41 +79,51 @@ def _as_matching_problem(problem: Problem, found: svm.Solution) -> Fit:
     return Fit.of(matching, claims)
 
 
-def _strictly(problem: Problem, found: svm.Solution) -> Fit:
-    answer = Solution(dual_coef=found.dual_coef, b=found.b, decision=found.decision)
+def _strictly(problem: Problem, **options: Any) -> Fit:
+    found = _solved(problem, **options)
+    decision = None if "X" in options else found.decision
+    answer = Solution(dual_coef=found.dual_coef, b=found.b, decision=decision)
     return Fit(problem, observe(problem, answer, points_for(problem)), strict=True, reference=False)
 
 
-type _Reading = Callable[[Problem, svm.Solution], Fit]
+def _promptly(problem: Problem, **options: Any) -> Fit:
+    return _strictly(problem, max_iter=200 * len(problem.y) ** 2, **options)
 
 
-def _check(name: str, statement: str, problems: list[Problem], reading: _Reading) -> GateCheck:
-    for problem in sorted(problems, key=lambda problem: problem.X.size):
-        if complaint := _complaint(problem, reading):
+def _from_its_matrix(problem: Problem) -> Fit | None:
+    if problem.is_hard_margin:  # Its α can be so large that the matrix's rounding matters.
+        return None
+    return _promptly(problem, X=problem.gram, kernel="precomputed")
+
+
+type _Attempt = Callable[[Problem], Fit | None]
+
+
+def _check(name: str, statement: str, problems: list[Problem], *attempts: _Attempt) -> GateCheck:
+    for problem, attempt in product(sorted(problems, key=lambda each: each.X.size), attempts):
+        if complaint := _complaint(problem, attempt):
             detail = f"{complaint} For {Case(problem).source_code()}"
             return GateCheck(name, statement, Verdict.FAIL, detail)
     return GateCheck(name, statement, Verdict.PASS, f"{len(problems)} generated cases")
 
 
-def _complaint(problem: Problem, reading: _Reading) -> str | None:
+def _complaint(problem: Problem, attempt: _Attempt) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            fit = reading(problem, _solved(problem))
-            evidence = [invariant.judge(fit) for invariant in INVARIANTS]
+            fit = attempt(problem)
+            evidence = [] if fit is None else [invariant.judge(fit) for invariant in INVARIANTS]
     except Exception as error:
         return f"{error!r}."
     return next((each.explanation for each in evidence if each is not None and not each), None)
 
 
-def _solved(problem: Problem) -> svm.Solution:
+def _solved(problem: Problem, **options: Any) -> svm.Solution:
     own: dict[str, Any] = {name: getattr(problem, name) for name in problem.formulation.parameters}
     return svm.solve(
-        problem.X,
-        problem.y,
+        y=problem.y,
         formulation=problem.formulation.replace("-", "_"),
-        kernel=own_kernel(problem.kernel),
         weights=problem.weights,
         tol=problem.tol,
         max_time=_SECONDS,
-        **own,
+        **{"X": problem.X, "kernel": own_kernel(problem.kernel), **own, **options},
     )

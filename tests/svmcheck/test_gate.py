@@ -57,6 +57,7 @@ def test_a_refusal_counts_only_for_the_right_reason(check, monkeypatch):
         (promises.nu_objectives, "dual"),
         (promises.extreme_sample, "b"),
         (promises.stiff_sample, "b"),
+        (promises.larger_stiff_sample, "b"),
     ],
 )
 def test_a_promise_is_broken_by_a_small_error(check, field, monkeypatch):
@@ -68,6 +69,15 @@ def test_a_promise_is_broken_by_a_small_error(check, field, monkeypatch):
     solve = svm.solve
     monkeypatch.setattr(svm, "solve", spoiled)
     assert check(seed=0).verdict == "fail"
+
+
+def test_a_solver_that_crawls_breaks_its_promise(monkeypatch):
+    def a_thousand_times_slower(*arguments, max_iter, **options):
+        return solve(*arguments, max_iter=max_iter // 1000, **options)
+
+    solve = svm.solve
+    monkeypatch.setattr(svm, "solve", a_thousand_times_slower)
+    assert promises.stiff_sample(seed=0).verdict == "fail"
 
 
 def test_the_worst_verdict_is_the_gates():
