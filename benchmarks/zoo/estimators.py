@@ -114,6 +114,16 @@ class SparseDuplicatesNotSummed(Classifier):
         return rows
 
 
+@faulty(points=None)
+class SparseRowNumbersInOneByte(Classifier):
+    """Stands for any index that overflows, which no small matrix shows."""
+
+    def fit(self, X, y, sample_weight=None):
+        if hasattr(X, "toarray") and X.shape[0] > 255:
+            X = X[np.arange(X.shape[0]).astype(np.uint8)]
+        return super().fit(X, y, sample_weight)
+
+
 @faulty
 class SavedWithThreeDigits(Classifier):
     def __setstate__(self, state):

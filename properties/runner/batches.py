@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from properties.problem import Formulation
+from properties.relations import RELATIONS
 from properties.runner.plan import DEFAULT_CASES, Plan, Profile
 
 _BATCH_SIZE = 100
@@ -20,6 +21,7 @@ class Suite(StrEnum):
     PLANTED = "planted"
     CROWDED = "crowded"
     LARGE = "large"
+    FORMS = "forms"
     STRESS = "stress"
 
 
@@ -28,6 +30,7 @@ RUNGS = {
     Suite.PLANTED: (70, 140, 300, 600, 1100, 2100, 3000),
     Suite.CROWDED: (150, 200, 420, 1200, 1300),
     Suite.LARGE: (45, 50, 60, 70, 90, 110, 140, 210, 270, 530, 1100, 2100),
+    Suite.FORMS: (60, 70, 330, 420, 1100, 1200),
 }
 
 
@@ -47,6 +50,12 @@ def batches_of(plan: Plan, profile: Profile) -> list[Batch]:
     stress = _split(Suite.STRESS, stress_cases, _STRESS_BATCH_SIZE)
     rest = _interleaved(*ladders, stress, small[FIRST_SWEEP:])
     return given + small[:FIRST_SWEEP] + rest
+
+
+def large_forms(plan: Plan, profile: Profile) -> list[str]:
+    """The relations whose input a solver reads through code, and often a cache, of its own."""
+    names = filter(plan.selects, ("sparse", "precomputed"))
+    return [name for name in names if RELATIONS[name].offered(profile.capabilities)]
 
 
 def _interleaved(*suites: list[Batch]) -> list[Batch]:
@@ -70,6 +79,7 @@ def _ladders(plan: Plan, profile: Profile) -> list[list[Batch]]:
         Suite.PLANTED: can_plant,
         Suite.CROWDED: can_plant and not profile.certifiable,
         Suite.LARGE: profile.certifiable,
+        Suite.FORMS: bool(large_forms(plan, profile)) and (profile.certifiable or can_plant),
     }
     suites = [suite for suite, is_offered in offered.items() if is_offered]
     return [[Batch(suite, turn, len(RUNGS[suite])) for turn in turns] for suite in suites]

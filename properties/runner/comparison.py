@@ -11,7 +11,7 @@ from properties.relations import Variant
 
 
 def compare(base: Fit, other: Fit, variant: Variant) -> Measure | None:
-    """``other`` was read at its own training rows, then at the images of base's points."""
+    """``other`` was read last at the images of base's points."""
     if not all(fit.optimum is not None and fit.is_meaningful for fit in (base, other)):
         return None
     count = len(base.seen.points)

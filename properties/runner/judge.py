@@ -90,11 +90,12 @@ class Judge:
             return self._judged(case, request, seconds)
         # The variant goes first, so that its decoy is the first that a cache sees of these rows.
         second = replace(case, problem=variant.problem, relation=None)
-        images = np.vstack([variant.problem.X, variant.move(points)])
+        is_same = variant.problem is problem
+        images = points if is_same else np.vstack([variant.problem.X, variant.move(points)])
         varied = Request(variant.problem, images, case.seed, variant.form, None, variant.earlier)
         other = self._judged(second, varied, seconds)
         if other.is_costly:
-            return replace(other, case=case if variant.problem is case.problem else second)
+            return replace(other, case=case if is_same else second)
         if (base := self._judged(case, request, seconds)).is_costly:
             return replace(base, case=replace(case, relation=None))
         return self._related(base, other, variant)

@@ -19,7 +19,7 @@ from properties.problem import Formulation, Problem, pair_problem
 from properties.ranges import has_wide_nu_margin, is_ordinary
 from properties.relations import RELATIONS
 from properties.runner.backend import sample
-from properties.runner.batches import RUNGS, Batch, Suite
+from properties.runner.batches import RUNGS, Batch, Suite, large_forms
 from properties.runner.plan import Plan, Profile
 from properties.solution import Capabilities
 from properties.subjects.request import Form
@@ -45,7 +45,7 @@ def cases_of(batch: Batch, plan: Plan, profile: Profile) -> list[Case]:
     return [
         case
         for step, rows in enumerate(RUNGS[batch.suite])
-        for case in sample(_large_cases(batch, subject, rows, step + plan.seed), 1, (seed, rows))
+        for case in sample(_large_cases(batch, plan, profile, rows, step), 1, (seed, rows))
     ]
 
 
@@ -148,19 +148,23 @@ def _stress_cases(subject: Capabilities) -> st.SearchStrategy[Case]:
 
 
 def _large_cases(
-    batch: Batch, subject: Capabilities, rows: int, turn: int
+    batch: Batch, plan: Plan, profile: Profile, rows: int, step: int
 ) -> st.SearchStrategy[Case]:
+    subject, turn, relation = profile.capabilities, step + plan.seed, None
+    if batch.suite is Suite.FORMS:
+        forms = large_forms(plan, profile)
+        turn, relation = turn // len(forms), forms[step % len(forms)]
     kernels = _mercer(subject).kernels
     # RBF has the most support vectors, and so takes every other turn.
     kernel = (
         "rbf" if "rbf" in kernels and rows > 1000 and turn % 2 else kernels[turn % len(kernels)]
     )
     options = _options(replace(subject, kernels=(kernel,)))
-    if batch.suite is Suite.LARGE:
-        problems = strategies.large_problems(rows=rows, **options)
+    if batch.suite is Suite.LARGE or (relation and profile.certifiable):
+        problems = strategies.large_problems(rows=rows, sparse=relation == "sparse", **options)
     else:
         del options["formulation"]
         crowded = batch.suite is Suite.CROWDED
         problems = strategies.planted_problems(rows=rows, crowded=crowded, **options)
-    probes = _MANY_PROBES.get(rows, DEFAULT_PROBES)
-    return st.builds(Case, problems, seed=_SEEDS, probes=st.just(probes))
+    probes = DEFAULT_PROBES if relation else _MANY_PROBES.get(rows, DEFAULT_PROBES)
+    return st.builds(Case, problems, st.just(relation), _SEEDS, probes=st.just(probes))

@@ -92,11 +92,22 @@ def _lattice_core(rows: int, tol: float, rng: np.random.Generator) -> Problem:
 
 @st.composite
 def large_problems(
-    draw: st.DrawFn, /, *, rows: int, formulation: str = "c-svc", **options: Any
+    draw: st.DrawFn,
+    /,
+    *,
+    rows: int,
+    formulation: str = "c-svc",
+    sparse: bool = False,
+    **options: Any,
 ) -> Problem:
-    """Noisy classes or targets with no known answer, for subjects whose α can be certified."""
+    """Noisy classes or targets with no known answer, for subjects whose α can be certified.
+
+    If ``sparse``, most entries are zero, and so are some whole rows.
+    """
     chosen, rng = Options(**options), np.random.default_rng(draw(_SEEDS))
-    X = rng.normal(size=(rows, pick(draw, [2, 4, 8, _MANY_FEATURES])))
+    X = rng.normal(size=(rows, _MANY_FEATURES if sparse else pick(draw, [2, 4, 8, _MANY_FEATURES])))
+    if sparse:  # As with words in a text, a few columns are common and the rest are rare.
+        X *= rng.random(X.shape) < 0.7 / np.arange(1, X.shape[1] + 1)
     y = X[:, 0] + X[:, 1] ** 2 / 2 - 0.5 + rng.normal(scale=0.4, size=rows)
     kernel = draw(kernels(names=chosen.kernels))
     gamma = min(kernel.gamma, 1.0) / (X.shape[1] if kernel.name == "poly" or X.shape[1] > 8 else 1)
