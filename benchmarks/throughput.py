@@ -72,15 +72,18 @@ def gate_rate(subject, cases, jobs):
 @click.command(help=__doc__)
 @click.option("--cases", default=10_000, help="For the gate. The plain test runs a fifth as many.")
 @click.option("--jobs", default=2)
-def main(cases, jobs):
-    plain, ratios = plain_rate(cases // 5), []
-    print(f"{'plain Hypothesis test':30}{plain:6.0f} cases/s", flush=True)
-    for name, subject in SUBJECTS.items():
-        ratios.append(gate_rate(subject, cases, jobs) / plain)
-        print(
-            f"{'gate, ' + name:30}{ratios[-1] * plain:6.0f} cases/s{ratios[-1]:7.2f}x", flush=True
-        )
-    sys.exit(min(ratios) < TARGET)
+@click.option("--rounds", default=3, help="The tests take turns, since a machine's speed drifts.")
+def main(cases, jobs, rounds):
+    rates = []
+    print(f"{'cases a second':16}{'plain test':>16}", *(f"{name:>16}" for name in SUBJECTS))
+    for turn in range(1, rounds + 1):
+        gates = [gate_rate(subject, cases, jobs) for subject in SUBJECTS.values()]
+        rates.append([plain_rate(cases // 5), *gates])
+        print(f"{f'round {turn}':15}", *(f"{rate:16.0f}" for rate in rates[-1]), flush=True)
+    medians = np.median(rates, axis=0)
+    print(f"{'median':15}", *(f"{rate:16.0f}" for rate in medians))
+    print(f"{'ratio':15}", *(f"{rate / medians[0]:15.2f}x" for rate in medians))
+    sys.exit(bool(min(medians[1:]) < TARGET * medians[0]))
 
 
 if __name__ == "__main__":

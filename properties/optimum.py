@@ -1,8 +1,9 @@
 """The true optimum, exact or planted, and how far a converged solver can be from it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -156,7 +157,11 @@ class Optimum:
         clearance = np.abs(np.abs(programme.targets - self.values) - programme.epsilon)
         return np.where(programme.box == 0, np.inf, clearance)
 
-    def _conditioning(self, delta: float) -> float:
+    @cached_property
+    def _conditioning(self) -> Callable[[float], float]:
+        return cache(self._conditioning_within)
+
+    def _conditioning_within(self, delta: float) -> float:
         """If the margin rows are affinely independent, Σ|Δβᵢ| ≤ κ‖Δw‖, and so ‖Δw‖ ≤ κδ.
 
         The other rows cannot make up for them when their clearance is large against κδ.

@@ -8,6 +8,7 @@ Nothing here touches a kernel: the conditions need only β and the decision valu
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -62,7 +63,7 @@ class Programme:
         second = share if formulation is Formulation.NU_SVC else None
         return cls(y, np.where(y < 0, -box, 0.0), np.where(y > 0, box, 0.0), absolute_total=second)
 
-    @property
+    @cached_property
     def box(self) -> Floats:
         """The bound on each |βᵢ|: C times the row's weight."""
         return np.maximum(self.upper, -self.lower)
@@ -156,6 +157,8 @@ class Programme:
 
     def capped(self, limit: float) -> Self:
         """A hard margin as a soft one: the same optimum, if no multiplier reaches ``limit``."""
+        if self.box.max() < np.inf:
+            return self
         lower = np.where(np.isinf(self.lower), -limit, self.lower)
         return replace(self, lower=lower, upper=np.where(np.isinf(self.upper), limit, self.upper))
 

@@ -22,10 +22,10 @@ class Libsvm:
     def fitted(self, problem):
         from sklearn import svm
 
-        k, model = problem.kernel, getattr(svm, self.estimator)()
-        own = {name: getattr(problem, name) for name in problem.formulation.parameters}
-        model.set_params(kernel=k.name, gamma=k.gamma, degree=k.degree, coef0=k.coef0, **own)
-        return model.set_params(tol=problem.tol).fit(problem.X, problem.y)
+        k, build = problem.kernel, getattr(svm, self.estimator)
+        own = {name: getattr(problem, name) for name in ("tol", *problem.formulation.parameters)}
+        model = build(kernel=k.name, gamma=k.gamma, degree=k.degree, coef0=k.coef0, **own)
+        return model.fit(problem.X, problem.y)
 
     def __call__(self, problem):
         model, regression = self.fitted(problem), problem.formulation.is_regression

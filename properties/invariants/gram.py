@@ -1,5 +1,7 @@
 """The subject's own kernel matrix, where it exposes one."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from properties.arrays import Floats
@@ -62,6 +64,7 @@ def kernel_values(fit: Fit) -> Measure:
     )
 
 
+@lru_cache(maxsize=1)  # Each of the three asks for it. Fits compare by identity.
 def _gram(fit: Fit) -> tuple[Floats, Floats, Floats]:
     """The matrix, its points, and the error that each entry may have."""
     gram, kernel = fit.seen.gram, fit.problem.kernel

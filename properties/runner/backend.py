@@ -4,8 +4,10 @@ The default backend mixes in constants from whichever local modules happen to be
 seed gives other cases in another process or after an edit. This one is a plain seeded generator.
 """
 
+import math
 import random
 from contextvars import ContextVar
+from itertools import chain, repeat
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, settings
@@ -13,7 +15,11 @@ from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 from hypothesis.internal.conjecture.providers import AVAILABLE_PROVIDERS, PrimitiveProvider
 
+from properties.strategies.layouts import HYPOTHESIS_SHRINKS
+
 _generator: ContextVar[random.Random] = ContextVar("generator")
+#: Starting an example costs a third as much as drawing a problem. Many more would overrun it.
+_VALUES_PER_EXAMPLE = 8
 
 
 class SeededProvider(PrimitiveProvider):
@@ -45,10 +51,17 @@ def sample[T](strategy: st.SearchStrategy[T], count: int, seed: object) -> list[
         return drawn
 
     # Hypothesis first tries the simplest value with its own backend; that one is dropped.
+    shares = chain([1], repeat(_VALUES_PER_EXAMPLE))
+
+    @st.composite
+    def several(draw: st.DrawFn) -> None:
+        for _ in range(min(next(shares), count + 1 - len(drawn))):
+            drawn.append(draw(strategy))
+
     @settings(
         settings.get_profile("default"),
         backend="svmcheck",
-        max_examples=count + 1,
+        max_examples=1 + math.ceil(count / _VALUES_PER_EXAMPLE),
         phases=[Phase.generate],
         database=None,
         deadline=None,
@@ -56,15 +69,13 @@ def sample[T](strategy: st.SearchStrategy[T], count: int, seed: object) -> list[
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
-    @given(strategy)
-    def collect(value: T) -> None:
-        drawn.append(value)
+    @given(several())
+    def collect(_: None) -> None:
+        pass
 
-    token = _generator.set(random.Random(repr(seed)))
     try:
-        collect()
+        with _generator.set(random.Random(repr(seed))), HYPOTHESIS_SHRINKS.set(False):
+            collect()
     except Unsatisfiable:
         return []
-    finally:
-        _generator.reset(token)
     return drawn[-count:]

@@ -1,6 +1,8 @@
 """Labelled points, before a kernel and C are chosen. All shrink to a few small integers."""
 
+import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,6 +24,10 @@ _GRIDS = st.sampled_from(
 )
 _FEATURES = st.sampled_from([1, 2, 1, 2, 1, 2, 3, 3, 4, 5, 7, 10, 12])
 _AT_LEAST_TWO = _FEATURES.map(lambda count: max(count, 2))
+#: The gate has a shrinker of its own, and so takes a whole table in one draw, which is quicker.
+HYPOTHESIS_SHRINKS = ContextVar("hypothesis_shrinks", default=True)
+#: Quantiles of a geometric distribution, much like that of the length of a Hypothesis list.
+_FURTHER_ROWS = [int(math.log(share / 100, 0.84)) for share in range(100, 0, -1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +51,26 @@ def _indices(count: int) -> st.SearchStrategy[int]:
 
 
 @cache
-def _rows(width: int, least: int, most: int) -> st.SearchStrategy[list[bytes]]:
-    return st.lists(st.binary(min_size=width, max_size=width), min_size=least, max_size=most)
+def _codes(count: int) -> st.SearchStrategy[bytes]:
+    return st.binary(min_size=count, max_size=count)
+
+
+@cache
+def _rows(width: int, least: int, most: int) -> st.SearchStrategy[bytes]:
+    """A row is one draw, so shrinking can delete it."""
+    return st.lists(_codes(width), min_size=least, max_size=most).map(b"".join)
 
 
 def draw_table(
     draw: st.DrawFn, features: int, min_rows: int, max_rows: int
 ) -> tuple[Floats, Floats]:
-    """Rows, and a number in [0, 1) for each. A row is one draw, so shrinking can delete it."""
-    grid, rows = draw(_GRIDS), draw(_rows(features + 1, min_rows, max(min_rows, max_rows)))
-    table = np.frombuffer(b"".join(rows), dtype=np.uint8).reshape(len(rows), features + 1)
+    """Rows, and a number in [0, 1) for each."""
+    grid, width, most = draw(_GRIDS), features + 1, max(min_rows, max_rows)
+    if HYPOTHESIS_SHRINKS.get():
+        codes = draw(_rows(width, min_rows, most))
+    else:
+        codes = draw(_codes(width * min(min_rows + pick(draw, _FURTHER_ROWS), most)))
+    table = np.frombuffer(codes, dtype=np.uint8).reshape(-1, width)
     return grid[table[:, 1:]], table[:, 0] / 256
 
 
