@@ -15,7 +15,7 @@ _OVERSHOOTS = np.array([0.01, 0.2])[:, None, None]
 
 def edge_points(problem: Problem) -> Floats:
     none, n = problem.X[:0], len(problem.y)
-    if not problem.formulation.is_classification or problem.is_multiclass:
+    if problem.formulation.is_regression or problem.is_multiclass:
         return none
     lines = _lines(problem)
     ideal = Fit(problem, Observation(np.vstack([problem.X, *lines])))
@@ -26,9 +26,10 @@ def edge_points(problem: Problem) -> Floats:
 
 
 def _lines(problem: Problem) -> Floats:
-    """Evenly spaced points on lines from one class to the other, and a little beyond."""
+    """Evenly spaced points on lines from one class to the other (if any), and a little beyond."""
     X, rng = problem.X, np.random.default_rng(0)
-    start, end = (rng.choice(X[problem.y == label], size=_LINES)[:, None] for label in (-1, 1))
+    classes = X[problem.y == problem.y.min()], X[problem.y == problem.y.max()]
+    start, end = (rng.choice(rows, size=_LINES)[:, None] for rows in classes)
     along = np.arange(-_STEPS // 4, _STEPS + _STEPS // 4)[:, None] / _STEPS
     return np.asarray(start + along * (end - start))
 

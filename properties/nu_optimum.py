@@ -1,7 +1,7 @@
 """The optimum of a ν form, for answers that have no multipliers from which to read C or ε."""
 
 import math
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -28,7 +28,21 @@ class NuOptimum(Optimum):
         unscaled, (lowest, highest), (least, most) = self._freedom(tolerance)
         centre, drift = self.decision(points), unscaled * self.distances(points)
         low, high = centre + lowest - drift, centre + highest + drift
-        return low / np.where(low > 0, most, least), high / np.where(high < 0, most, least)
+        low, high = low / np.where(low > 0, most, least), high / np.where(high < 0, most, least)
+        leeway = self._near_free_rows(points, tolerance, least, most)
+        return np.maximum(low, centre - leeway), np.minimum(high, centre + leeway)
+
+    def _near_free_rows(
+        self, points: Floats, tolerance: Tolerance, least: float, most: float
+    ) -> Floats | float:
+        """Where each class has a row that stays free, ν-SVC is C-SVC with all β rescaled."""
+        if not self.problem.formulation.is_classification:
+            return math.inf
+        plain = Optimum(*(getattr(self, field.name) for field in fields(self)))
+        undivided = replace(tolerance, value=most * tolerance.value)
+        if len(set(self.problem.y[np.isfinite(plain.leeway(undivided))])) < 2:
+            return math.inf
+        return plain.interpolated_leeway(points, undivided, max(most - 1, 1 - least)) / least
 
     def _freedom(
         self, tolerance: Tolerance

@@ -124,11 +124,14 @@ class Optimum:
         count = max(int((self._clearance < tolerance.value).sum()), 1)
         return self._conditioning(tolerance.value) / math.sqrt(count) * self.radius(tolerance)
 
-    def _interpolated_leeway(self, points: Floats, tolerance: Tolerance) -> Floats | float:
+    def interpolated_leeway(
+        self, points: Floats, tolerance: Tolerance, rescaling: float = 0.0
+    ) -> Floats | float:
         """How far f can be from the optimum's at any point, given the rows that stay free.
 
         Write φ(x) = Σλᵢφᵢ + r over those rows, with Σλ = 1. Then Δf(x) = ΣλᵢΔfᵢ + ΣΔβⱼ⟨φⱼ, r⟩.
         The shortest r is orthogonal to their differences, so only the other rows' Δβ count.
+        ``rescaling`` is a share by which all β may change together.
         """
         X, delta = self.problem.X, tolerance.value
         if len(X) > EXACT_ROWS or not delta:
@@ -142,13 +145,16 @@ class Optimum:
         shares, level = inverse @ across[free], inverse.sum(axis=1)
         shares += np.outer(level / level.sum(), 1 - shares.sum(axis=0))
         remainders = across - among @ shares
+        remainders -= remainders[free[0]]  # ΣΔβ = 0
         least_error = self._clearance - self._least_clearance(delta, self._conditioning(delta))
         travel = np.where(
             self._clearance < delta,
             self._margin_travel(tolerance),
             tolerance.room + tolerance.product / np.maximum(least_error, delta),
         )
-        from_others = travel @ np.abs(remainders - remainders[free[0]])
+        from_others = travel @ np.abs(remainders) + rescaling * np.abs(
+            self.coefficients @ remainders
+        )
         return np.asarray(leeway[free] @ np.abs(shares) + from_others)
 
     @cached_property
@@ -191,7 +197,7 @@ class Optimum:
         allowance = tolerance.value + self.radius(tolerance) * reach
         centre = self.decision(points)
         lowest, highest = self._shifts(tolerance.room, tolerance.product)
-        leeway = self._interpolated_leeway(points, tolerance)
+        leeway = self.interpolated_leeway(points, tolerance)
         below, above = (np.minimum(allowance + shift, leeway) for shift in (-lowest, highest))
         return centre - below, centre + above
 

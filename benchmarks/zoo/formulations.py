@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.zoo.faults import BiasFromBoundWithoutFree, StopsAtThirtyTol
+from benchmarks.zoo.faults import BiasFromBoundWithoutFree, GammaTwoPerCentHigh, StopsAtThirtyTol
 from benchmarks.zoo.register import faulty, right
 from benchmarks.zoo.smo import Smo
 from benchmarks.zoo.variants import OnlyDecision, OnlyPredict
@@ -144,6 +144,11 @@ class OneClassOnlyDecision(OnlyDecision, OneClass):
     pass
 
 
+@right
+class OneClassOnlyPredict(OnlyPredict, OneClass):
+    pass
+
+
 @faulty
 class SvrWithHalfTheTube(Svr):
     def tube(self):
@@ -231,6 +236,17 @@ class NuSvcByDifferences(NuSvc):
 class NuSvcTolBeforeScaling(NuSvcByDifferences):
     def is_done(self, violation):
         return violation <= self.tol
+
+
+@faulty
+class NuSvcOnlyPredictStoppingEarly(NuSvcOnlyPredict):
+    def read(self, problem):
+        return problem.but(tol=30 * problem.tol)
+
+
+@faulty
+class OneClassOnlyPredictWithHighGamma(OneClassOnlyPredict, GammaTwoPerCentHigh):
+    pass
 
 
 @faulty

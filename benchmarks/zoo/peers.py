@@ -65,6 +65,11 @@ class LibsvmNuSvrOnlyPredict(LibsvmNuSvr, LibsvmOnlyPredict):
 
 
 @right
+class LibsvmNuSvcOnlyPredict(LibsvmOnlyPredict):
+    svmcheck_capabilities, estimator = Capabilities(formulation=Formulation.NU_SVC), "NuSVC"
+
+
+@right
 class LibsvmOneClass(Libsvm):
     svmcheck_capabilities = Capabilities(formulation=Formulation.ONE_CLASS)
     estimator = "OneClassSVM"

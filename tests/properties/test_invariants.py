@@ -10,11 +10,15 @@ from hypothesis import strategies as st
 
 from benchmarks.zoo import RIGHT
 from properties import Fit, Kernel, Problem, Solution, invariants, strategies
+from properties.arithmetic import rational, rational_gram
 from properties.edges import edge_points
 from properties.invariants import INVARIANTS
 from properties.observation import Observation, observe
 from properties.optimum import optimum_of
 from properties.probes import points_for
+from properties.programme import Programme
+from properties.ranges import matching_C
+from symbolic.rational import solve_rational
 from tests.properties.solvers import right, solution_of
 
 THREE = Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1], math.inf, planted_margin=2 * math.sqrt(2))
@@ -214,6 +218,30 @@ def test_the_band_holds_a_solution_that_is_off_by_delta_at_every_row(formulation
     errors = ideal.tolerance.value * rng.choice([-1, 1], len(problem.y))
     worst = replace(ideal.stated, targets=ideal.stated.targets + errors)
     values, (low, high) = optimum_of(problem, worst).decision(ideal.seen.points), ideal.band
+    assert ((low <= values) & (values <= high)).all()
+
+
+@settings(max_examples=100)
+@given(strategies.problems(formulation="nu-svc", max_rows=8), st.integers(0, 2**32))
+def test_the_band_holds_a_nu_svc_that_is_off_by_delta_at_every_row(problem, seed):
+    ideal, stated = Fit(problem, Observation(points_for(problem))), Programme.of(problem)
+    signs = np.random.default_rng(seed).choice([-1, 1], len(problem.y))
+    errors = signs * ideal.tolerance.value / matching_C(problem)  # Before the division by ρ.
+    worst = solve_rational(
+        rational_gram(problem.kernel, problem.X),
+        *([*map(rational, values)] for values in (errors, stated.lower, stated.upper)),
+        absolute_total=rational(stated.absolute_total),
+    )
+    beta = np.array(worst.coefficients, float)
+    sums = problem.kernel(ideal.seen.points, problem.X) @ beta
+    demands = replace(stated, targets=errors).margin_demands(
+        beta, sums[: len(beta)], room=1e-12, product=0
+    )
+    b_less_rho, b_plus_rho = np.mean(demands, axis=1)
+    values, (low, high) = (
+        (2 * sums + b_less_rho + b_plus_rho) / (b_plus_rho - b_less_rho),
+        ideal.band,
+    )
     assert ((low <= values) & (values <= high)).all()
 
 

@@ -1,0 +1,57 @@
+"""One fault gives one finding, on few rows."""
+
+import pytest
+
+from properties import Case, Kernel, Problem, replay
+from properties.runner.batches import Suite, batches_of
+from properties.runner.plan import Plan, Profile
+from properties.runner.suites import cases_of
+from properties.solution import Capabilities
+from properties.subjects.source import Source
+
+
+def findings(name, *cases, **options):
+    return replay(f"benchmarks.zoo:{name}", cases, **{"shrink_budget": 60, **options}).findings
+
+
+def test_a_fault_that_needs_many_steps_is_shown_on_six_rows():
+    X = [[0, 0, 0, 0, 0], [0, -4, 0, 0, 0], [-4, 0, 0, 0, 0], [-4, -4, 0, 0, 0]]
+    X += [[0, 3, 4, 1, 3], [-4, 1, 0, -3, 5], [-8, 2, 5, 6, -5], [3, 5, -1, -1, -5]]
+    (finding,) = findings("NeverUnshrinks", Case(Problem(X, [-1, 1, 1, -1, -1, 1, 1, -1], 2)))
+    assert len(finding.problem.y) <= 6
+
+
+def test_a_wrong_predict_that_also_wavers_is_reported_as_a_wrong_predict():
+    wavering = Case(Problem([[1], [0], [1]], [1, -1, -1], 10))
+    (finding,) = findings("PredictWithoutBias", wavering, Case(Problem([[1], [0]], [-1, 1])))
+    assert finding.property == "predict"
+
+
+def test_a_plainer_case_found_later_replaces_the_first():
+    weighted = Problem([[0], [3], [-3]], [0, 1, 2], 0.05, weights=[1, 2, 1])
+    curved = Problem([[0, -1], [1, 0], [0, 0], [0, 1]], [2, 2, 1, 0], 1, Kernel("poly", degree=1))
+    cases = (Case(problem, probes=100) for problem in (weighted, curved))
+    (finding,) = findings("TiedVotesGoToTheFirstClass", *cases)
+    assert finding.signature.conditions == ("several classes",)
+
+
+def test_digits_lost_far_from_the_origin_are_one_fault():
+    close = Problem([[10.0000007], [10]], [-1, 1], 10, Kernel("rbf", gamma=1e12))
+    far = Problem([[5e5, 5e5], [500000.1, 5e5]], [-1, 1], 100, Kernel("rbf"))
+    cases = (Case(problem, stress=True) for problem in (close, far))
+    (finding,) = findings("RbfByExpansionFarFromTheOrigin", *cases, shrink_budget=0)
+    assert finding.property == "kkt"
+
+
+@pytest.mark.parametrize("certifiable", [True, False])
+def test_a_sparse_fault_that_needs_many_rows_is_generated(certifiable):
+    plan = Plan(Source.of("unused:unused"))
+    profile = Profile(Capabilities(forms=("sparse", "precomputed")), certifiable)
+    (batch,) = (batch for batch in batches_of(plan, profile) if batch.suite is Suite.FORMS)
+    cases = cases_of(batch, plan, profile)
+    assert [case.relation for case in cases] == ["sparse", "precomputed"] * 3
+    assert ((cases[0].problem.X == 0).mean() > 0.8) == certifiable
+    if not certifiable:
+        assert not findings("Classifier", cases[2], shrink_budget=0)
+        (finding,) = findings("SparseRowNumbersInOneByte", cases[2], shrink_budget=0)
+        assert finding.property == "sparse"
