@@ -66,9 +66,10 @@ class Failure:
             return False
         if same_cause(self.name, other.name) or _SPECIAL_CASE_OF.get(other.name) == self.name:
             return True
-        # A fault that comes by chance also strikes the second fit of a relation.
-        in_form = other.judgement.in_form
-        if in_form is not None and self.by_chance and in_form.broken[0].property == self.name:
+        # A fault that comes by chance also strikes the second fit of a relation. One that depends
+        # on which class is +1 strikes where the new names sort the other way round.
+        in_form, may_strike = other.judgement.in_form, self.by_chance or other.name == "relabelling"
+        if in_form is not None and may_strike and in_form.broken[0].property == self.name:
             return True
         # A fault that needs a special input shows in other ways on such inputs.
         ground = mine - _BROAD if PROPERTIES[self.name].family is Family.RUN else mine

@@ -13,8 +13,8 @@ from properties.case import Case
 from properties.kernel import Kernel
 from properties.optimum import EXACT_ROWS
 from properties.probes import DEFAULT_PROBES
-from properties.problem import Problem
-from properties.ranges import largest_ordinary_multiplier
+from properties.problem import Formulation, Problem
+from properties.ranges import largest_feasible_nu, largest_ordinary_multiplier
 from properties.runner.failure import conditions_of
 
 _MOST_CHUNKS = 16
@@ -54,6 +54,7 @@ def simpler_cases(case: Case) -> Iterator[Case]:
         _plainer_setting,
         _fewer_features,
         _fewer_rows_and_other_nu,
+        _plainer_at_largest_nu,
         _plainer_numbers,
         _plainer_cells,
     )
@@ -121,6 +122,15 @@ def _fewer_rows_and_other_nu(problem: Problem) -> Iterator[Problem]:
         for total in (problem.nu * whole, problem.nu * whole - (whole - left)):
             if 0 < total < left:
                 yield smaller.but(nu=float(total / left))
+
+
+def _plainer_at_largest_nu(problem: Problem) -> Iterator[Problem]:
+    """Any change to the rows or the weights moves that limit, so ν must follow it."""
+    is_binary_nu = problem.formulation is Formulation.NU_SVC and not problem.is_multiclass
+    if is_binary_nu and math.isclose(problem.nu, largest_feasible_nu(problem)):
+        for plainer in (problem.but(weights=None), *_fewer_rows(problem)):
+            if plainer.row_weights.any() and (nu := largest_feasible_nu(plainer)):
+                yield plainer.but(nu=nu)
 
 
 def _plainer_setting(problem: Problem) -> Iterator[Problem]:

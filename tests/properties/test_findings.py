@@ -43,6 +43,22 @@ def test_digits_lost_far_from_the_origin_are_one_fault():
     assert finding.property == "kkt"
 
 
+def test_a_fault_at_the_largest_nu_is_shrunk_along_that_limit():
+    weighted = Problem(
+        [[0], [1], [1]], [-1, 1, 1], weights=[1, 3, 4], formulation="nu-svc", nu=0.25
+    )
+    (finding,) = replay("sklearn.svm:NuSVC", [Case(weighted)], shrink_budget=60).findings
+    assert (len(finding.problem.y), finding.problem.nu, finding.problem.weights) == (2, 1, None)
+
+
+def test_a_fault_that_depends_on_which_class_comes_first_is_not_also_one_of_labels():
+    pytest.importorskip("sklearnex")
+    problem = Problem([[0], [1], [1]], [1, 1, -1])
+    cases = Case(problem), Case(problem.but(y=-problem.y), "relabelling", seed=1)
+    (finding,) = replay("sklearnex.svm:SVC", cases, shrink_budget=0).findings
+    assert "relabelling" in finding.also_broken
+
+
 @pytest.mark.parametrize("certifiable", [True, False])
 def test_a_sparse_fault_that_needs_many_rows_is_generated(certifiable):
     plan = Plan(Source.of("unused:unused"))
