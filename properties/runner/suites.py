@@ -13,7 +13,7 @@ from properties import strategies
 from properties.case import Case
 from properties.decoys import DECOYS
 from properties.fairness import is_fair
-from properties.optimum import EXACT_ROWS
+from properties.optimum import EXACT_ROWS, optimum_of
 from properties.probes import DEFAULT_PROBES
 from properties.problem import Formulation, Problem, pair_problem
 from properties.ranges import has_wide_nu_margin, is_ordinary
@@ -29,6 +29,8 @@ _SEEDS = st.integers(0, 2**31 - 1)
 _THOROUGH_SHARE, _RELATION_SHARE, _MULTICLASS_SHARE, _SIGMOID_SHARE = 0.12, 0.15, 0.05, 0.06
 _THOROUGH_ROWS, _QUICK_ROWS = 10, 24
 _MULTICLASS_PROBES = 100
+#: A class weight only moves the bounds, so a fault in it cannot show unless some α is at one.
+_ABOUT_BOUNDS = ("class_weight", "balanced_class_weight")
 #: By the number of training rows: enough points to cross a batch of 4,096, or of 10,000.
 _MANY_PROBES = {70: 4500, 140: 10_300, 300: 4500}
 
@@ -126,9 +128,18 @@ def related_cases(draw: st.DrawFn, subject: Capabilities, name: str) -> Case | N
         case = Case(relation.prepare(problem), name, seed)
         if case.problem is not problem and not is_valid(case, subject):
             continue
+        if name in _ABOUT_BOUNDS and not _may_reach_a_bound(case.problem):
+            continue
         if relation.vary(case.problem, np.random.default_rng(seed)) is not None:
             return case
     return None
+
+
+def _may_reach_a_bound(problem: Problem) -> bool:
+    if (optimum := optimum_of(problem)) is None:
+        return True
+    box = optimum.programme.box
+    return bool((np.abs(optimum.coefficients) >= box)[box > 0].any())
 
 
 @lru_cache
