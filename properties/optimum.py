@@ -103,7 +103,8 @@ class Optimum:
         travel = np.maximum(
             programme.upper - self.coefficients, self.coefficients - programme.lower
         )[on_margin].sum()
-        if self.problem.formulation.is_classification:  # Σα(1 − δ)/2 ≤ the dual objective.
+        # Σα(1 − δ)/2 ≤ the dual objective, unless α is so large that float64 has lost its sign.
+        if self.problem.formulation.is_classification and self.objective > 0:
             travel = min(travel, 4 * self.objective / (1 - min(delta, 0.5)))
         bound = min(math.sqrt(delta * travel), delta * self._conditioning(delta))
         return bound + math.sqrt(2 * tolerance.product)

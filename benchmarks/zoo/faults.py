@@ -252,8 +252,15 @@ class ZeroWeightShiftsSupport(WeightedSmo):
 
 @faulty
 class HardMarginIsLargeC(HardMarginSmo):
+    C = 100.0
+
     def read(self, problem):
-        return problem.but(C=100.0) if problem.is_hard_margin else problem
+        return problem.but(C=self.C) if problem.is_hard_margin else problem
+
+
+@faulty
+class HardMarginIsLargerC(HardMarginIsLargeC):
+    C = 1000.0
 
 
 @faulty

@@ -62,9 +62,11 @@ class Failure:
     def explains(self, other: Failure) -> bool:
         """Whether the other failure is likely to be this one again, or to follow from it."""
         mine, theirs = self.conditions - set(KERNEL_NAMES), other.conditions - set(KERNEL_NAMES)
+        if self._is_plainer_form_of(other):  # Its weights are the form's, and no condition.
+            return mine - {"weights"} <= theirs
         if not mine <= theirs:
             return False
-        if same_cause(self.name, other.name) or _SPECIAL_CASE_OF.get(other.name) == self.name:
+        if same_cause(self.name, other.name):
             return True
         # A fault that comes by chance also strikes the second fit of a relation. One that depends
         # on which class is +1 strikes where the new names sort the other way round.
@@ -82,8 +84,12 @@ class Failure:
 
     def supersedes(self, other: Failure) -> bool:
         """Whether the other, though it was shrunk first, is this fault on a less plain case."""
-        wavers = (self.name, other.name) == ("predict", "batch_independence")
-        return (wavers or same_cause(self.name, other.name)) and self.explains(other)
+        wavers = self.name in ("predict", "optimal_predict") and other.name == "batch_independence"
+        is_akin = wavers or same_cause(self.name, other.name) or self._is_plainer_form_of(other)
+        return is_akin and self.explains(other)
+
+    def _is_plainer_form_of(self, other: Failure) -> bool:
+        return _SPECIAL_CASE_OF.get(other.name) == self.name
 
 
 def same_cause(first: str, second: str) -> bool:

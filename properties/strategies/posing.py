@@ -19,6 +19,8 @@ from properties.strategies.layouts import Layout, pick
 _C_VALUES = (1.0, 10.0, 0.1, 0.5, 2.0, 0.3, 100.0, 0.01, 0.7, 5.0, 0.05, 1000.0, 0.001)
 _GAMMAS = (1.0, 0.5, 0.1, 2.0, 0.25, 0.03, 5.0)
 _WEIGHTS = np.array([1.0, 2.0, 0.0, 3.0, 0.5, 1.0, 0.0, 4.0])
+#: Smaller data take no more steps but larger α, which shows a finite C that stands in for ∞.
+_NARROW_MARGINS = (1 / 32, 1 / 64)
 #: At this many times the ordinary limit on α·K, even C = 0.001 would be too much.
 _SMALLEST_LIMIT = 0.05
 
@@ -71,7 +73,11 @@ def posed(draw: st.DrawFn, layouts: st.SearchStrategy[Layout], options: Options)
         C = pick(draw, _C_VALUES + (math.inf,) * (5 * options.hard_margin))
     else:
         C = draw_C(draw, limit, weights)
-    return Problem(layout.X, layout.y, C, kernel, options.tol, weights, planted_margin=margin)
+    X = layout.X
+    if margin is not None and math.isinf(C) and kernel.name == "linear":
+        scale = 2.0 ** round(math.log2(pick(draw, [margin, *_NARROW_MARGINS]) / margin))
+        X, margin = scale * X, scale * margin
+    return Problem(X, layout.y, C, kernel, options.tol, weights, planted_margin=margin)
 
 
 def fitted_to(kernel: Kernel, X: Floats) -> tuple[Kernel, float]:

@@ -21,10 +21,24 @@ def test_a_fault_that_needs_many_steps_is_shown_on_six_rows():
     assert len(finding.problem.y) <= 6
 
 
-def test_a_wrong_predict_that_also_wavers_is_reported_as_a_wrong_predict():
-    wavering = Case(Problem([[1], [0], [1]], [1, -1, -1], 10))
-    (finding,) = findings("PredictWithoutBias", wavering, Case(Problem([[1], [0]], [-1, 1])))
-    assert finding.property == "predict"
+@pytest.mark.parametrize(
+    ("name", "steady", "broken"),
+    [
+        ("PredictWithoutBias", Problem([[1], [0]], [-1, 1]), "predict"),
+        ("OnlyPredictWithBadBias", Problem([[0], [0], [0]], [1, 1, -1]), "optimal_predict"),
+    ],
+)
+def test_a_wrong_predict_that_also_wavers_is_reported_as_a_wrong_predict(name, steady, broken):
+    wavering = Problem([[1], [0], [1]], [1, -1, -1], 10)
+    (finding,) = findings(name, Case(wavering), Case(steady))
+    assert finding.property == broken
+
+
+def test_class_weights_that_are_ignored_are_one_fault_in_both_forms():
+    stated = Case(Problem([[0], [0]], [-1, 1], weights=[0.5, 1]), "class_weight")
+    balanced = Case(Problem([[1], [0]], [1, -1], weights=[1, 1]), "balanced_class_weight")
+    (finding,) = findings("ClassWeightIgnored", stated, balanced)
+    assert (finding.property, finding.also_broken) == ("class_weight", ("balanced_class_weight",))
 
 
 def test_a_plainer_case_found_later_replaces_the_first():

@@ -245,6 +245,15 @@ def test_the_band_holds_a_nu_svc_that_is_off_by_delta_at_every_row(problem, seed
     assert ((low <= values) & (values <= high)).all()
 
 
+def test_an_optimum_too_large_for_float64_gives_no_error():
+    """A hint tries a wrong answer against C = ∞, where the exact α can pass 1e30."""
+    X = np.linspace(0, 1, 14)[:, None]
+    for gamma in (0.01, 0.02, 0.03, 0.05):
+        problem = Problem(X, np.resize([1, -1], 14), math.inf, Kernel("rbf", gamma))
+        fit = Fit.of(problem, Solution(dual_coef=problem.y, b=0))
+        assert "optimal_decision" in failures(fit) or "kkt" in failures(fit)
+
+
 def line(problem, w, b):
     return Fit.of(problem, Solution(w=[w], b=b))
 

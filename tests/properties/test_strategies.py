@@ -77,6 +77,11 @@ def test_each_degenerate_kind_is_what_it_says_and_is_in_the_mixture(kind, drawn)
     assert sum(map(IS_KIND[kind], drawn[:250])) >= 3
 
 
+def test_some_hard_margins_need_multipliers_beyond_any_usual_C(drawn):
+    optima = [optimum_of(problem) for problem in drawn if problem.is_hard_margin]
+    assert sum(np.abs(optimum.coefficients).max() > 1000 for optimum in optima) >= 2
+
+
 def test_the_mixture_covers_the_stated_ranges(drawn):
     assert {0.001, 0.1, 1000, math.inf} <= {problem.C for problem in drawn}
     assert {1, 2, 10} <= {problem.X.shape[1] for problem in drawn}
