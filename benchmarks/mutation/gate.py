@@ -35,7 +35,7 @@ _adapter = cache(lambda source: serve._adapt(source.load()))
 class _SameProcess:
     is_cold, history = False, History()
 
-    def observe(self, source, request, _limits):
+    def observe(self, source, request, _limits, _ahead):
         answer = serve._answer(_adapter(source), request)
         return answer if isinstance(answer, Breakdown) else replace(answer, points=request.points)
 
@@ -43,7 +43,7 @@ class _SameProcess:
 class _Stopped(_SameProcess):
     """On an ill-conditioned or large case, the judge does not count a hang."""
 
-    def observe(self, _source, _request, _limits):
+    def observe(self, _source, _request, _limits, _ahead):
         return Breakdown("terminates", "The subject was stopped.")
 
 
@@ -57,6 +57,7 @@ def gate_trials(seed, **options):
 
     with (
         patch.object(Judge, "__call__", note),
+        patch.object(Judge, "each", lambda judge, cases: map(judge, cases)),
         patch.object(run, "exact_checks", lambda _: []),
         ThreadPoolExecutor(1) as executor,
     ):

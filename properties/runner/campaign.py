@@ -61,7 +61,17 @@ class _Cause:
     finding: Finding
     explained: list[Failure]
 
-    def including(self, other: _Cause) -> _Cause:
+    def merged_with(self, later: _Cause) -> _Cause | None:
+        """None if they seem to be two faults."""
+        old, new = self.smallest, later.smallest
+        same_hint = later.finding.hint is not None and later.finding.hint == self.finding.hint
+        if new.outdoes(old):
+            return later._including(self)
+        if same_hint or old.explains(new) or old.outdoes(new):
+            return self._including(later)
+        return later._including(self) if new.supersedes(old) else None
+
+    def _including(self, other: _Cause) -> _Cause:
         return replace(self, explained=[*self.explained, other.smallest, *other.explained])
 
 
@@ -192,12 +202,8 @@ class Campaign:
 
     def _file(self, new: _Cause) -> None:
         for place, old in enumerate(self._causes):
-            same_hint = new.finding.hint is not None and new.finding.hint == old.finding.hint
-            if same_hint or old.smallest.explains(new.smallest):
-                self._causes[place] = old.including(new)
-                return
-            if new.smallest.supersedes(old.smallest):
-                self._causes[place] = new.including(old)
+            if (merged := old.merged_with(new)) is not None:
+                self._causes[place] = merged
                 return
         self._causes.append(new)
 

@@ -18,6 +18,7 @@ _SPECIAL_CASE_OF = {"sparse_duplicates": "sparse", "balanced_class_weight": "cla
 #: A crash or a hang on some inputs of so broad a kind says nothing about answers on the others.
 _BROAD = {"nonlinear", "extreme range"}
 _FEW_FEATURES = 4
+NAPKIN_ROWS = 6
 #: What can set a case apart from the plainest.
 CONDITIONS: dict[str, Callable[[Case], bool]] = {
     "nonlinear": lambda case: case.problem.kernel.name != "linear",
@@ -87,6 +88,12 @@ class Failure:
         wavers = self.name in ("predict", "optimal_predict") and other.name == "batch_independence"
         is_akin = wavers or same_cause(self.name, other.name) or self._is_plainer_form_of(other)
         return is_akin and self.explains(other)
+
+    def outdoes(self, other: Failure) -> bool:
+        """Of two shrunk failures, one that kept many rows is too fragile to say what it needs."""
+        own_rows, other_rows = len(self.case.problem.y), len(other.case.problem.y)
+        alike = (self.name, self.evidence.manner) == (other.name, other.evidence.manner)
+        return alike and own_rows <= NAPKIN_ROWS < other_rows <= EXACT_ROWS
 
     def _is_plainer_form_of(self, other: Failure) -> bool:
         return _SPECIAL_CASE_OF.get(other.name) == self.name

@@ -1,6 +1,8 @@
 """Running one case on a subject and applying every property to the result."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import batched, groupby
 
 import numpy as np
 
@@ -35,6 +37,7 @@ COSTLY = ("terminates", "bounded_memory")
 _LARGE_MEMORY = 4
 #: Ball arithmetic takes a few microseconds for each kernel value.
 _MOST_BALL_VALUES = 100_000
+_FITS_IN_A_ROW = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,18 +82,12 @@ class Judge:
     worker: Worker
 
     def __call__(self, case: Case, *, seconds: float | None = None) -> Judgement:
-        problem = case.problem
-        points = points_for(problem, case.probes)
-        if not self.profile.certifiable and not case.stress:
-            points = np.vstack([points, edge_points(problem)])
-        alone = _alone_rows(len(points)) if case.thorough and not problem.is_multiclass else None
-        request = Request(problem, points, case.seed, alone_rows=alone, earlier=case.earlier)
-        variant = self._variant(case)
+        request, variant = self._request(case), self._variant(case)
         if variant is None:
             return self._judged(case, request, seconds)
         # The variant goes first, so that its decoy is the first that a cache sees of these rows.
         second = replace(case, problem=variant.problem, relation=None)
-        is_same = variant.problem is problem
+        points, is_same = request.points, variant.problem is case.problem
         images = points if is_same else np.vstack([variant.problem.X, variant.move(points)])
         varied = Request(variant.problem, images, case.seed, variant.form, None, variant.earlier)
         other = self._judged(second, varied, seconds)
@@ -99,6 +96,14 @@ class Judge:
         if (base := self._judged(case, request, seconds)).is_costly:
             return replace(base, case=replace(case, relation=None))
         return self._related(base, other, variant)
+
+    def each(self, cases: Iterable[Case]) -> Iterator[Judgement]:
+        """As ``map(self, cases)``, but taking fewer turns with the subject, which cool caches."""
+        for has_relation, run in groupby(cases, lambda case: case.relation is not None):
+            for group in batched(run, _FITS_IN_A_ROW, strict=False):
+                fitted = [] if has_relation else self._fitted_in_a_row(group)
+                yield from (judgement() for judgement in fitted)
+                yield from map(self, group[len(fitted) :])
 
     def confirmed(self, judgement: Judgement) -> Judgement:
         """The same answer judged again with its kernel sums in ball arithmetic, if it is small."""
@@ -122,40 +127,66 @@ class Judge:
                     found[evidence.property] = replace(evidence, explanation=text)
         return list(found.values())
 
-    def _judged(self, case: Case, request: Request, seconds: float | None) -> Judgement:
-        suspects = self.worker.history.suspects(request.problem)
-        judgement = self._single(case, request, seconds)
-        return replace(judgement, suspects=suspects) if judgement.broken else judgement
+    def _request(self, case: Case) -> Request:
+        problem = case.problem
+        points = points_for(problem, case.probes)
+        if not self.profile.certifiable and not case.stress:
+            points = np.vstack([points, edge_points(problem)])
+        alone = _alone_rows(len(points)) if case.thorough and not problem.is_multiclass else None
+        return Request(problem, points, case.seed, alone_rows=alone, earlier=case.earlier)
 
-    def _single(self, case: Case, request: Request, seconds: float | None) -> Judgement:
-        problem = request.problem
-        must_refuse = case.stress and problem.is_hard_margin and optimum_of(problem) is None
-        seen = self._observe(case, request, seconds, must_refuse)
+    def _fitted_in_a_row(self, cases: Sequence[Case]) -> list[Callable[[], Judgement]]:
+        """It ends early if the subject's process is lost."""
+        first, *ahead = map(self._request, cases)
+        fitted = [self._fitted(cases[0], first, None, ahead)]
+        for case, request in zip(cases[1:], ahead, strict=True):
+            if self.worker.unanswered:
+                fitted.append(self._fitted(case, request, None))
+        return fitted
+
+    def _judged(self, case: Case, request: Request, seconds: float | None) -> Judgement:
+        return self._fitted(case, request, seconds)()
+
+    def _fitted(
+        self, case: Case, request: Request, seconds: float | None, ahead: Sequence[Request] = ()
+    ) -> Callable[[], Judgement]:
+        """The subject answers now, and the answer is judged when the result is called."""
+        suspects = self.worker.history.suspects(request.problem)
+        seen = self._observe(case, request, seconds, ahead)
+
+        def judged() -> Judgement:
+            judgement = self._single(case, seen)
+            return replace(judgement, suspects=suspects) if judgement.broken else judgement
+
+        return judged
+
+    def _single(self, case: Case, seen: Observation | Breakdown | None) -> Judgement:
         if seen is None:
             return Judgement(case)
-        if must_refuse and (isinstance(seen, Observation) or seen.property != "terminates"):
+        if _must_refuse(case) and (isinstance(seen, Observation) or seen.property != "terminates"):
             return Judgement(case, (_refusal(seen),))
         if isinstance(seen, Breakdown):
             evidence = Evidence(seen.property, Verdict.FAIL, 1, 0, seen.explanation, seen.manner)
             return Judgement(case, (evidence,))
-        fit = Fit(problem, seen, strict=case.stress, reference=case.thorough)
+        fit = Fit(case.problem, seen, strict=case.stress, reference=case.thorough)
         return Judgement(case, (*_RAN, *self.evidence_of(fit)), fit)
 
     def _observe(
-        self, case: Case, request: Request, seconds: float | None, must_refuse: bool
+        self, case: Case, request: Request, seconds: float | None, ahead: Sequence[Request]
     ) -> Observation | Breakdown | None:
         """None where running out of time or memory would prove nothing."""
         problem, plan = request.problem, self.plan
         large = len(problem.y) > EXACT_ROWS or case.probes > 1000
 
         def is_hard() -> bool:
-            return large or not (must_refuse or all(map(is_easy, (problem, *request.earlier))))
+            fitted = (problem, *request.earlier)
+            return large or not (_must_refuse(case) or all(map(is_easy, fitted)))
 
         seconds = (seconds or plan.time_limit) + 3 * self._usual_seconds()
         limits = Limits(seconds, plan.memory_limit * (_LARGE_MEMORY if large else 1))
         # Most fits end long before anyone asks how hard they were.
         patience = None if large else (seconds / 4, lambda: not is_hard())
-        seen = self.worker.observe(plan.source, request, replace(limits, review=patience))
+        seen = self.worker.observe(plan.source, request, replace(limits, review=patience), ahead)
         if isinstance(seen, Breakdown):
             too_slow = seen.property == "terminates" and is_hard()
             return None if too_slow or (seen.property == "bounded_memory" and large) else seen
@@ -197,6 +228,10 @@ def _compared(
     if not measure.value <= measure.limit:
         measure = compare(replace(base, balls=True), replace(other, balls=True), variant)
     return () if measure is None else (measure.evidence(name),)
+
+
+def _must_refuse(case: Case) -> bool:
+    return case.stress and case.problem.is_hard_margin and optimum_of(case.problem) is None
 
 
 def _refusal(seen: Observation | Breakdown) -> Evidence:

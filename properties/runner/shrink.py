@@ -14,7 +14,7 @@ from properties.relations import RELATIONS
 from properties.report import Recurrence
 from properties.runner.failure import Failure, same_cause
 from properties.runner.judge import COSTLY, Judge
-from properties.runner.simplify import complexity, harder_extracts, simpler_cases
+from properties.runner.simplify import complexity, extracts, simpler_cases
 from properties.runner.suites import is_valid
 
 #: While shrinking, a small fit gets this share of the time limit, and less if a hang is expected.
@@ -67,7 +67,7 @@ class _Shrinker:
         started, budget = time.monotonic(), self.judge.plan.shrink_budget
         failure, is_minimal = self._descended(failure, started + _BEFORE_THE_LEAP * budget)
         deadline = time.monotonic() + _FOR_THE_LEAP * budget
-        leap = self._step(failure, harder_extracts(failure.case), 0, deadline)
+        leap = self._step(failure, extracts(failure.case), 0, deadline)
         if leap is None and is_minimal:
             return failure
         return self._descended(failure if leap is None else leap[1], started + budget)[0]

@@ -15,12 +15,12 @@ from properties.optimum import EXACT_ROWS
 from properties.probes import DEFAULT_PROBES
 from properties.problem import Formulation, Problem
 from properties.ranges import largest_feasible_nu, largest_ordinary_multiplier
-from properties.runner.failure import conditions_of
+from properties.runner.failure import NAPKIN_ROWS, conditions_of
 
 _MOST_CHUNKS = 16
 _MOST_PAIRED_ROWS = 9
 _MOST_EDITED_CELLS = 60
-_NAPKIN_ROWS, _EXTRACT_ROUNDS = 6, 50
+_EXTRACT_ROUNDS = 50
 _ROUNDING_DOWN = decimal.Context(prec=2, rounding=decimal.ROUND_DOWN)
 
 
@@ -64,18 +64,27 @@ def simpler_cases(case: Case) -> Iterator[Case]:
     yield from (replace(case, seed=seed) for seed in range(3))
 
 
-def harder_extracts(case: Case) -> Iterator[Case]:
-    """A fault that takes many steps needs few rows, if they cannot be separated and C is large."""
+def extracts(case: Case) -> Iterator[Case]:
+    """A few rows and columns at random, for faults that no deletion of rows keeps.
+
+    One that takes many steps needs few rows, if they cannot be separated and C is large. One that
+    rests on rounding turns up by chance, given a C that is small and not exact in binary.
+    """
     problem, rng = case.problem, np.random.default_rng(0)
     n, d = problem.X.shape
-    if "C" not in problem.formulation.parameters or n <= _NAPKIN_ROWS:
+    if "C" not in problem.formulation.parameters or n <= NAPKIN_ROWS:
         return
     for kernel in [Kernel("linear"), Kernel("linear"), problem.kernel] * _EXTRACT_ROUNDS:
-        few = problem.rows(rng.choice(n, _NAPKIN_ROWS, replace=False))
-        X = few.X[:, np.unique(rng.integers(d, size=2))].round(1)
-        largest = largest_ordinary_multiplier(kernel, X) / (few.row_weights.max() or 1.0)
-        C = float(_ROUNDING_DOWN.create_decimal(largest))
-        yield replace(case, problem=few.but(X=X, kernel=kernel, C=C))
+        few = problem.rows(rng.choice(n, NAPKIN_ROWS, replace=False))
+        X = few.X[:, np.unique(rng.integers(d, size=rng.integers(1, 3)))]
+        X = (X - X.mean(axis=0)).round(1)
+        # The range of ordinary C is measured from row 0, so it is widest with a central one.
+        few = few.but(X=X, kernel=kernel).rows(np.argsort((X * X).sum(axis=1)))
+        if few.formulation.is_classification and not problem.is_multiclass:
+            few = few.but(y=rng.permutation(np.resize([1.0, -1.0], NAPKIN_ROWS)))
+        largest = largest_ordinary_multiplier(kernel, few.X) / (few.row_weights.max() or 1.0)
+        for C in (float(_ROUNDING_DOWN.create_decimal(largest)), 0.1, 0.3, 0.7):
+            yield replace(case, problem=few.but(C=C))
 
 
 def _untidiness(values: Floats) -> float:

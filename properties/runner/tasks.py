@@ -106,6 +106,9 @@ def run_batch(
     candidates: list[Failure] = []
     starts = worker().starts
     cases = cases_of(batch, plan, profile)
+    # Fits that are sent ahead would run on past a deadline.
+    in_a_row = batch.suite is Suite.SMALL and deadline is None
+    judgements = judge.each(cases) if in_a_row else map(judge, cases)
     for position, case in enumerate(cases):
         if deadline is not None and deadline.has_passed(bool(candidates)):
             outcome.cut_short = True
@@ -113,7 +116,7 @@ def run_batch(
         if batch.suite is Suite.GIVEN and not _can_take(profile, case):
             continue
         with np.errstate(all="ignore"):
-            judgement = _replayed(judge, case) if batch.suite is Suite.GIVEN else judge(case)
+            judgement = _replayed(judge, case) if batch.suite is Suite.GIVEN else next(judgements)
         if not judgement.evidence:
             ladder = len(case.problem.y) > EXACT_ROWS and case.probes == DEFAULT_PROBES
             outcome.too_slow += [len(c.problem.y) for c in (cases[position:] if ladder else [case])]

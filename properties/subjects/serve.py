@@ -42,8 +42,9 @@ def serve(descriptor: int) -> None:
             except Exception as error:
                 connection.send(AdapterError(describe_error(error)))
             continue
-        index, request = message
-        connection.send(_answer(adapters[index], request))
+        index, requests = message
+        for request in requests:
+            connection.send(_answer(adapters[index], request))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from multiprocessing import Pipe
 from pathlib import Path
@@ -56,6 +56,8 @@ class Worker:
         self.history = History()
         self._process: _Process | None = None
         self._loaded: dict[Source, tuple[int, Claims]] = {}
+        self.unanswered = 0
+        """The number of requests that were sent ahead, and are yet to be observed."""
 
     @property
     def is_cold(self) -> bool:
@@ -75,16 +77,21 @@ class Worker:
             self._loaded[source] = len(self._loaded), answer
         return self._loaded[source][1]
 
-    def observe(self, source: Source, request: Request, limits: Limits) -> Observation | Breakdown:
+    def observe(
+        self, source: Source, request: Request, limits: Limits, ahead: Sequence[Request] = ()
+    ) -> Observation | Breakdown:
+        """Those ``ahead`` are fitted without a pause, and must be observed next and in order."""
         self.claims(source)
         self.history.add(*request.earlier, request.problem)
-        answer = self._ask((self._loaded[source][0], request), limits)
+        message = None if self.unanswered else (self._loaded[source][0], [request, *ahead])
+        self.unanswered = self.unanswered - 1 if self.unanswered else len(ahead)
+        answer = self._ask(message, limits)
         return answer if isinstance(answer, Breakdown) else replace(answer, points=request.points)
 
     def stop(self) -> None:
         if self._process is not None:
             self._process.kill()
-        self._process, self._loaded, self.history = None, {}, History()
+        self._process, self._loaded, self.history, self.unanswered = None, {}, History(), 0
 
     def _ask(self, message: Any, limits: Limits) -> Any:
         if self._process is None:
@@ -98,6 +105,8 @@ class Worker:
             self.stop()
             raise
         if isinstance(answer, AdapterError):
+            if self.unanswered:
+                self.stop()
             raise answer
         return answer
 
@@ -135,10 +144,14 @@ class _Process:
         self._selector.register(self._output, selectors.EVENT_READ)
 
     def ask(self, message: Any, limits: Limits) -> Any:
-        meter, self._tail = _Meter(self._child.pid, limits), b""
+        """With no message, it waits for the next answer to the last one."""
+        meter = _Meter(self._child.pid, limits)
         try:
-            self._connection.send(message)
-            while self._child.poll() is None:
+            if message is not None:
+                self._tail = b""
+                self._connection.send(message)
+            # It may have died on a later request than the one whose answer is due.
+            while self._child.poll() is None or self._connection.poll():
                 ready = {key.fileobj for key, _ in self._selector.select(_TICK)}
                 if self._output in ready:
                     self._drain()

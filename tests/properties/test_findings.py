@@ -1,9 +1,13 @@
 """One fault gives one finding, on few rows."""
 
+import numpy as np
 import pytest
 
-from properties import Case, Kernel, Problem, replay
+from properties import Case, Kernel, Problem, Verdict, replay
+from properties.evidence import Evidence
 from properties.runner.batches import Suite, batches_of
+from properties.runner.failure import Failure
+from properties.runner.judge import Judgement
 from properties.runner.plan import Plan, Profile
 from properties.runner.suites import cases_of
 from properties.solution import Capabilities
@@ -39,6 +43,18 @@ def test_class_weights_that_are_ignored_are_one_fault_in_both_forms():
     balanced = Case(Problem([[1], [0]], [1, -1], weights=[1, 1]), "balanced_class_weight")
     (finding,) = findings("ClassWeightIgnored", stated, balanced)
     assert (finding.property, finding.also_broken) == ("class_weight", ("balanced_class_weight",))
+
+
+def test_a_failure_that_keeps_many_rows_gives_way_to_a_small_one_of_the_same_property():
+    def failure(rows, kernel):
+        problem = Problem(np.eye(rows), np.resize([1, -1], rows), kernel=Kernel(kernel))
+        evidence = Evidence("bias", Verdict.FAIL)
+        return Failure(evidence, Judgement(Case(problem), (evidence,)))
+
+    small, fragile, sized = failure(4, "poly"), failure(9, "linear"), failure(300, "linear")
+    assert small.outdoes(fragile)
+    assert not fragile.outdoes(small)
+    assert not small.outdoes(sized)
 
 
 def test_a_plainer_case_found_later_replaces_the_first():

@@ -1,5 +1,6 @@
 """Whole runs, on subjects in their own processes."""
 
+import itertools
 import os
 import signal
 import subprocess
@@ -13,6 +14,10 @@ import pytest
 
 import properties
 from properties import AdapterError, Case, Problem, Signature, Solution
+from properties.runner.judge import Judge
+from properties.runner.plan import Plan, Profile
+from properties.subjects.source import Source
+from properties.subjects.worker import Worker
 from tests.properties import solvers
 
 
@@ -112,6 +117,24 @@ def test_a_lost_process_is_a_finding_with_its_input(subject, name, words):
     assert finding.property == name
     assert words in finding.explanation
     assert len(finding.explanation) < 1000
+
+
+def aborts_at_its_fortieth_fit(problem, fits=itertools.count(1)):  # noqa: B008
+    if next(fits) == 40:
+        os.abort()
+    return solvers.right(problem)
+
+
+def test_a_crash_among_fits_in_a_row_is_put_down_to_its_own_input():
+    plan, worker = Plan(Source.of(aborts_at_its_fortieth_fit)), Worker()
+    cases = [Case(Problem([[0], [x]], [-1, 1]), thorough=False) for x in range(1, 61)]
+    judge = Judge(plan, Profile(worker.claims(plan.source).capabilities), worker)
+    try:
+        judgements = list(judge.each(cases))
+    finally:
+        worker.stop()
+    assert [judgement.case for judgement in judgements] == cases
+    assert [place for place, each in enumerate(judgements, 1) if each.broken] == [40]
 
 
 def test_a_hang_in_an_extreme_range_does_not_hide_a_wrong_answer_there():
