@@ -41,6 +41,8 @@ class Failure:
     evidence: Evidence
     judgement: Judgement
     by_chance: bool = False
+    half_shrunk: bool = False
+    """Time ran out, so it may not need all its conditions."""
 
     @property
     def name(self) -> str:
@@ -65,6 +67,9 @@ class Failure:
         mine, theirs = self.conditions - set(KERNEL_NAMES), other.conditions - set(KERNEL_NAMES)
         if self._is_plainer_form_of(other):  # Its weights are the form's, and no condition.
             return mine - {"weights"} <= theirs
+        # Each crash costs a new process, so on a slow machine shrinking gets nowhere.
+        if self.half_shrunk and self.name == other.name == "returns":
+            mine &= {"extreme range", self.evidence.manner}
         if not mine <= theirs:
             return False
         if same_cause(self.name, other.name):

@@ -35,7 +35,11 @@ def smallest(judge: Judge, failure: Failure) -> tuple[Failure, Recurrence]:
     if failure.name in COSTLY:
         # Shrunk on a short time limit, so the result must be held to the full one.
         shrunk = shrinker.shrunk(start)
-        confirmed = None if shrunk is start else shrinker.attempt(shrunk.case, start, patient=True)
+        confirmed = (
+            None
+            if shrunk.case is start.case
+            else shrinker.attempt(shrunk.case, start, patient=True)
+        )
         return confirmed or start, Recurrence(1, 1)
     case = replace(case, thorough=True)
     again = shrinker.attempt(case, start) and shrinker.attempt(case, start)
@@ -70,7 +74,9 @@ class _Shrinker:
         leap = self._step(failure, extracts(failure.case), 0, deadline)
         if leap is None and is_minimal:
             return failure
-        return self._descended(failure if leap is None else leap[1], started + budget)[0]
+        start = failure if leap is None else leap[1]
+        failure, is_minimal = self._descended(start, started + budget)
+        return failure if is_minimal else replace(failure, half_shrunk=True)
 
     def _descended(self, failure: Failure, deadline: float) -> tuple[Failure, bool]:
         """Greedy. After a success it goes on from the same place. True after an idle pass."""

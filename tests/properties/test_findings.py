@@ -57,6 +57,13 @@ def test_a_failure_that_keeps_many_rows_gives_way_to_a_small_one_of_the_same_pro
     assert not small.outdoes(sized)
 
 
+def test_a_crash_that_there_is_no_time_to_shrink_is_still_one_finding():
+    wide = Case(Problem(np.ones((2, 5)), [-1, 1]))
+    curved = Case(Problem([[1], [1]], [-1, 1], kernel=Kernel("rbf")))
+    (finding,) = findings("Aborts", wide, curved, shrink_budget=1e-6)
+    assert finding.signature.conditions == ("ends its process",)
+
+
 def test_a_plainer_case_found_later_replaces_the_first():
     weighted = Problem([[0], [3], [-3]], [0, 1, 2], 0.05, weights=[1, 2, 1])
     curved = Problem([[0, -1], [1, 0], [0, 0], [0, 1]], [2, 2, 1, 0], 1, Kernel("poly", degree=1))
