@@ -70,6 +70,10 @@ def test_a_right_solver_passes(gate, name):
     assert (report.verdict, report.findings) == ("pass", ())
 
 
+def test_labels_alone_show_a_skipped_pair_of_coinciding_rows(gate):
+    assert gate("OnlyPredictSkippingZeroCurvature", 300).verdict == "fail"
+
+
 def test_the_plain_test_that_sets_the_pace_holds():
     pytest.importorskip("cvxopt")
     assert throughput.plain_rate(20) > 0

@@ -22,11 +22,15 @@ from properties.runner.backend import sample
 from properties.runner.batches import RUNGS, Batch, Suite, large_forms
 from properties.runner.plan import Plan, Profile
 from properties.solution import Capabilities
+from properties.strategies.layouts import huddle
+from properties.strategies.posing import Options, posed
 from properties.subjects.request import Form
 
 _SEEDS = st.integers(0, 2**31 - 1)
 #: Shares of a small batch. The rest are judged by their multipliers alone, which is quickest.
 _THOROUGH_SHARE, _RELATION_SHARE, _MULTICLASS_SHARE, _SIGMOID_SHARE = 0.12, 0.15, 0.05, 0.06
+#: Where α is hidden, a wrong one at coinciding rows moves f only if there are few other rows.
+_HUDDLE_SHARE = 0.15
 _THOROUGH_ROWS, _QUICK_ROWS = 10, 24
 _MULTICLASS_PROBES = 100
 #: A class weight only moves the bounds, so a fault in it cannot show unless some α is at one.
@@ -43,7 +47,7 @@ def cases_of(batch: Batch, plan: Plan, profile: Profile) -> list[Case]:
         case Suite.STRESS:
             return sample(_stress_cases(subject), batch.size, seed)
         case Suite.SMALL:
-            return _small_cases(batch, plan, subject)
+            return _small_cases(batch, plan, profile)
     return [
         case
         for step, rows in enumerate(RUNGS[batch.suite])
@@ -78,7 +82,9 @@ def _options(subject: Capabilities) -> dict[str, Any]:
     return {name: getattr(subject, name) for name in names}
 
 
-def _small_cases(batch: Batch, plan: Plan, subject: Capabilities) -> list[Case]:
+def _small_cases(batch: Batch, plan: Plan, profile: Profile) -> list[Case]:
+    subject = profile.capabilities
+
     def drawn(strategy: st.SearchStrategy[Any], share: float, label: str) -> list[Any]:
         return sample(strategy, round(batch.size * share), (plan.seed, batch.index, label))
 
@@ -93,6 +99,8 @@ def _small_cases(batch: Batch, plan: Plan, subject: Capabilities) -> list[Case]:
     if "sigmoid" in subject.kernels and "nu" not in subject.formulation.parameters:
         sigmoid = _problems(replace(subject, kernels=("sigmoid",)), _QUICK_ROWS)
         quick = drawn(sigmoid, _SIGMOID_SHARE, "sigmoid")
+    if not profile.certifiable and subject.formulation is Formulation.C_SVC:
+        quick += drawn(_huddles(_mercer(subject)), _HUDDLE_SHARE, "huddle")
     rest = 1 - (len(cases) + len(quick)) / batch.size
     quick = drawn(_problems(_mercer(subject), _QUICK_ROWS), rest, "quick") + quick
     return [Case(problem, seed=next(seeds), thorough=False) for problem in quick] + cases
@@ -117,6 +125,11 @@ def _mercer(subject: Capabilities) -> Capabilities:
 @lru_cache
 def _problems(subject: Capabilities, max_rows: int) -> st.SearchStrategy[Problem]:
     return strategies.problems(**_options(subject), max_rows=max_rows)
+
+
+@lru_cache
+def _huddles(subject: Capabilities) -> st.SearchStrategy[Problem]:
+    return posed(huddle(), Options(subject.kernels, weights=subject.weights, tol=subject.tol))
 
 
 @st.composite

@@ -148,6 +148,13 @@ def two_points(draw: st.DrawFn, max_rows: int) -> Layout:
 
 
 @st.composite
+def huddle(draw: st.DrawFn) -> Layout:
+    """Three to five rows at −1, 0 and 1, so that most share their place with another."""
+    cloud = draw_cloud(draw, pick(draw, [3, 3, 4, 5]), features=1, min_rows=3)
+    return Layout(np.sign(cloud.X), cloud.y)
+
+
+@st.composite
 def equal_duplicates(draw: st.DrawFn, max_rows: int) -> Layout:
     return _with_copies(draw, max_rows, 1.0)
 
